@@ -1,0 +1,24 @@
+/-! The ways in which a program can fail to have a result. -/
+namespace Lark
+
+/-- A place in the user's source. -/
+structure Loc where
+  file : String := ""
+  line : Nat := 0
+  deriving Inhabited
+
+inductive Fault.Kind
+  | outOfBounds | misaligned | dataRace | undefinedInteger | falseHint | undefinedValue | wrongValue
+  /-- A construct that has no semantics here. -/
+  | unsupported
+  /-- Only when running on terms: an address, mask or branch that the inputs' values decide. -/
+  | undecided
+  deriving DecidableEq, Inhabited
+
+structure Fault where
+  kind : Fault.Kind
+  message : String
+  loc : Loc := {}
+  deriving Inhabited
+
+end Lark

@@ -1,0 +1,39 @@
+/-!
+The primitive float operations, as a record with no laws. `tanh`, `sigmoid`, `exp2`, `rsqrt` and the
+like are formulas over these (`Lark.Spec.Math`).
+-/
+namespace Lark
+
+/-- How a float is stored. Only the 8-bit formats round: see `Fn1.narrow`. -/
+inductive Format | f64 | f32 | f16 | bf16 | e4m3 | e5m2 | e4m3fnuz | e5m2fnuz
+  deriving DecidableEq, Hashable, Repr, Inhabited
+
+/-- A float literal. -/
+inductive Number | ratio (q : Rat) | pi | inf (negative : Bool) | nan
+  deriving DecidableEq, Hashable, Repr, Inhabited
+
+inductive Fn1
+  | neg | abs | exp | log | sqrt | sin | cos | erf | floor
+  /-- The nearest integer, ties to even. -/
+  | rint
+  /-- Rounding to an 8-bit format. -/
+  | narrow (format : Format)
+  deriving DecidableEq, Hashable, Repr, Inhabited
+
+/-- `max` and `min` give NaN if either side is NaN; `maxNum` and `minNum` give the other side. -/
+inductive Fn2 | add | sub | mul | div | max | min | maxNum | minNum
+  deriving DecidableEq, Hashable, Repr, Inhabited
+
+/-- All three are false if either side is NaN. -/
+inductive Comparison | lt | le | eq
+  deriving DecidableEq, Hashable, Repr, Inhabited
+
+structure FloatOps (F : Type) where
+  number : Number → F
+  fn1 : Fn1 → F → F
+  fn2 : Fn2 → F → F → F
+  compare : Comparison → F → F → Bool
+  /-- Rounds toward zero and saturates at the two bounds. NaN gives 0. -/
+  toInt : (low high : Int) → F → Int
+
+end Lark

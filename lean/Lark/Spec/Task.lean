@@ -1,0 +1,82 @@
+import Lark.Spec.Host
+import Lark.Spec.Triton.Program
+/-! A task: allocations, the program under test and its reference. Both programs run on memory. -/
+namespace Lark
+
+inductive Constant | word (w : Word) | number (n : Number)
+
+inductive Contents
+  | unwritten
+  /-- Any finite floats. -/
+  | floats
+  | values (cells : Array Constant)
+
+structure Allocation where
+  name : String
+  loc : Loc
+  ty : Ty
+  count : Nat
+  contents : Contents
+  /-- The caller can see it afterwards, so all of it is compared. -/
+  isArgument : Bool
+
+inductive Step | launch (l : Triton.Launch) | host (h : HostOp)
+
+structure Program where
+  steps : List Step
+  outputs : List View
+
+structure Reference extends Program where
+  /-- False if one of its literals was read as an infinity: a reading must not excuse a cell. -/
+  excuses : Bool
+
+/-- A task at one choice of its sizes. -/
+structure Problem where
+  allocations : Array Allocation
+  program : Program
+  reference : Option Reference
+
+structure Task where
+  /-- The values that each size may take. A task at fixed sizes has no entry. -/
+  ranges : List (Nat → Prop)
+  atSizes : List Nat → Problem
+
+def Task.fixed (p : Problem) : Task := { ranges := [], atSizes := fun _ => p }
+
+def Layout.of (allocations : Array Allocation) : Layout where
+  sizes i := match allocations[i]? with | some a => a.count * a.ty.size | none => 0
+  names i := match allocations[i]? with | some a => a.name | none => "no allocation"
+
+variable {V : Type} (D : Domain V)
+
+/-- `input a i` is element `i` of allocation `a`, for those that hold any floats. -/
+def Memory.initial (allocations : Array Allocation) (input : Nat → Nat → V) : Memory V := fun addr =>
+  match allocations[addr.alloc]? with
+  | none => { value := D.word .poison, ty := .int 8, index := 0 }
+  | some { ty, contents, .. } =>
+    let i := addr.offset / ty.size
+    { ty, index := addr.offset % ty.size
+      value := match contents with
+        | .unwritten => D.word .poison
+        | .floats => input addr.alloc i
+        | .values cells => match cells[i]? with
+          | some (.word w) => D.word w
+          | some (.number n) => D.number n
+          | none => D.word .poison }
+
+def Step.count : Step → Nat
+  | .launch l => Shape.size l.grid
+  | .host _ => 1
+
+def Step.process (layout : Layout) : Step → Nat → Proc V Unit
+  | .launch l, i => l.process D layout i
+  | .host h, _ => h.process D layout
+
+/-- The steps run in order, as on one stream, and take the first memory to the second. -/
+def Runs (layout : Layout) : List Step → Memory V → Memory V → Prop
+  | [], m, m' => m' = m
+  | step :: steps, m, m' =>
+    ∃ next, GridRuns D ((List.range step.count).map (step.process D layout)) m next ∧
+      Runs layout steps next m'
+
+end Lark
