@@ -1,0 +1,11 @@
+# The readers, which turn a capture into tasks for Lean, and lark-translate, which runs them for the tests.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+
+add_library(lark_frontend STATIC ${sources})
+target_link_libraries(lark_frontend PUBLIC nlohmann_json::nlohmann_json)
+target_precompile_headers(lark_frontend PRIVATE <functional> <map> <optional> <set> <nlohmann/json.hpp>)
+
+add_executable(lark-translate main.cpp)
+target_link_libraries(lark-translate PRIVATE lark_frontend)
+target_precompile_headers(lark-translate REUSE_FROM lark_frontend)

@@ -1,0 +1,50 @@
+// Writes the pieces of a task's text that every reader needs: lists, strings, places, types and views.
+#pragma once
+
+#include <cstdint>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lark::frontend {
+
+using Shape = std::vector<std::int64_t>;
+
+// A line of the user's source. The file is empty and the line 0 where they are not known.
+struct Place {
+  std::string file;
+  int line = 0;
+};
+
+// The "file" and "line" of a captured step or allocation.
+Place place_of(const nlohmann::json& object);
+
+// "name.py:12", for messages.
+std::string describe(const Place& place);
+
+std::uint64_t element_count(const Shape& shape);
+
+bool is_float_dtype(const std::string& dtype);
+
+namespace text {
+
+// "(a b c)"
+std::string list(const std::vector<std::string>& items);
+std::string numbers(const std::vector<std::int64_t>& items);
+std::string quote(std::string_view string);
+std::string boolean(bool value);
+std::string place(const Place& place);
+
+// The cell type of a Torch dtype: "f32" for "float32", "i8" for "bool". Throws ReadError if there is none.
+std::string cell_type(const std::string& dtype, const Place& place);
+
+// A captured view.
+std::string view(const nlohmann::json& view, const Place& place);
+
+}  // namespace text
+
+// A captured float: a number, or one of the strings "inf", "-inf" and "nan".
+double captured_float(const nlohmann::json& value);
+
+}  // namespace lark::frontend

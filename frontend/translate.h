@@ -1,0 +1,41 @@
+// The readers' public face: from what capture recorded to tasks in the text that Lean reads.
+#pragma once
+
+#include <cstdint>
+#include <nlohmann/json_fwd.hpp>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace lark::frontend {
+
+struct StepInfo {
+  bool is_launch = false;
+  std::string name;
+  std::uint64_t programs = 1;
+  std::uint64_t cost = 0;  // A rough count of the scalar operations of the whole step.
+};
+
+// The task at one combination of autotune configs. A task is proved when every variant is.
+struct Variant {
+  std::string label;
+  std::string text;  // Its grammar is lean/Lark/Spec/Text.
+  std::vector<StepInfo> steps;
+  bool has_reference = false;
+  std::vector<std::string> assumptions;
+};
+
+struct ReadError : std::runtime_error {
+  ReadError(bool unsupported, const std::string& message, std::string file = "", int line = 0)
+      : std::runtime_error(message), unsupported(unsupported), file(std::move(file)), line(line) {}
+
+  bool unsupported;  // False for bad input.
+  std::string file;
+  int line;
+};
+
+// Throws ReadError.
+std::vector<Variant> translate(const nlohmann::json& capture);
+
+}  // namespace lark::frontend
