@@ -1,0 +1,131 @@
+"""The memory that both programs start from, and the claim that describes it in words."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+
+from lark_verify.capture.structure import PLAIN
+from lark_verify.problems import Json, Unsupported
+from lark_verify.tensors.memory import Allocation, Cell, fits
+from lark_verify.tensors.steps import torch_step
+from lark_verify.tensors.traced import Traced
+
+
+@dataclass
+class Initial:
+    """An allocation's first contents. Where its cells differ in kind, steps set them apart."""
+
+    entry: Json
+    kinds: set[Cell]
+    fixed: int = 0  # cells that keep their values beside open ones
+    steps: list[Json] = field(default_factory=list)
+
+
+class InitialMemory:
+    """Describes the allocations that exist when `inputs()` has returned."""
+
+    def __init__(self, allocations: list[Allocation]) -> None:
+        self._allocations = allocations
+        self._described: dict[int, Initial] = {}
+        self.helpers: dict[int, Json] = {}  # what those steps read, under negative indices
+
+    def describe(self, index: int) -> Initial:
+        if index not in self._described:
+            self._described[index] = self._describe(self._allocations[index])
+        return self._described[index]
+
+    def _describe(self, allocation: Allocation) -> Initial:
+        if allocation.count == 0:
+            return Initial(allocation.to_json("unwritten"), set())
+        if len(allocation.written_as) == 1:
+            (allocation.dtype,) = allocation.written_as
+        if not allocation.has_values:
+            return self._describe_large(allocation)
+        whole = allocation.whole()
+        cells, values = allocation.cells(whole).clone(), allocation.values(whole)
+        is_open = cells == int(Cell.OPEN)
+        if is_open.any():
+            if allocation.written_as != {allocation.dtype}:
+                raise Unsupported(
+                    "one storage holds random floats and data of another dtype", allocation.place
+                )
+            # "All finite values" would leave out an infinity that the task put there.
+            cells[is_open & ~values.float().isfinite()] = int(Cell.CONSTANT)
+        kinds = {Cell(int(kind)) for kind in cells.unique()}
+        fixed, unwritten = cells <= int(Cell.SAMPLED), cells == int(Cell.UNWRITTEN)
+        if kinds == {Cell.UNWRITTEN}:
+            return Initial(allocation.to_json("unwritten"), kinds)
+        if Cell.OPEN not in kinds:
+            initial = Initial(allocation.to_json(allocation.values_json()), kinds)
+        else:
+            initial = Initial(allocation.to_json("floats"), kinds, int(fixed.sum()))
+            if initial.fixed:
+                constants = torch.where(fixed, values.double(), 0.0)
+                initial.steps.append(
+                    self._overwrite(allocation, fixed, allocation.values_json(constants))
+                )
+        if Cell.UNWRITTEN in kinds:
+            initial.steps.append(self._overwrite(allocation, unwritten, "unwritten"))
+        return initial
+
+    @staticmethod
+    def _describe_large(allocation: Allocation) -> Initial:
+        kind = allocation.uniform()
+        if kind is Cell.UNWRITTEN:
+            return Initial(allocation.to_json("unwritten"), {kind})
+        if kind is Cell.OPEN and allocation.written_as == {allocation.dtype}:
+            return Initial(allocation.to_json("floats"), {kind})
+        size = "comes from a tensor that is" if fits(allocation.count, allocation.dtype) else "is"
+        name = allocation.name or "a tensor"
+        message = (
+            f"{name} ({allocation.count} elements) {size} too large for capture to hold its values"
+        )
+        raise Unsupported(message, allocation.place)
+
+    def _overwrite(self, allocation: Allocation, where: torch.Tensor, init: str | Json) -> Json:
+        mask = self._helper(allocation, torch.bool, allocation.values_json(where))
+        source = self._helper(allocation, allocation.dtype, init)
+        whole = Traced.over(allocation, allocation.whole())
+        arguments = {"condition": mask, "self": source, "other": whole}
+        return torch_step("aten.where.self", arguments, whole, allocation.place)
+
+    def _helper(self, owner: Allocation, dtype: torch.dtype, init: str | Json) -> Traced:
+        layout = torch.empty(owner.count, dtype=dtype, device="meta")
+        helper = Allocation(-1 - len(self.helpers), layout.untyped_storage(), dtype)
+        helper.name, helper.place = owner.name, owner.place
+        self.helpers[helper.index] = helper.to_json(init)
+        return Traced.over(helper, layout)
+
+
+def claim(memory: InitialMemory, tensors: dict[str, Allocation], leaves: dict[str, Any]) -> str:
+    """Says what the theorem leaves open and what it fixes."""
+    groups: dict[str, list[str]] = {"open": [], "given": [], "seeded": [], "unwritten": []}
+    notes = []
+    for name, allocation in tensors.items():
+        initial = memory.describe(allocation.index)
+        kinds = initial.kinds
+        if name != allocation.name:
+            notes.append(f"{name} shares memory with {allocation.name}")
+        elif len(kinds) > 1 and Cell.UNWRITTEN in kinds:
+            notes.append(f"part of {name} starts unwritten")
+        if Cell.OPEN in kinds:
+            count = f"{initial.fixed} of {allocation.count}"
+            groups["open"].append(
+                f"{name} (but {count} cells fixed as given)" if initial.fixed else name
+            )
+        elif Cell.SAMPLED in kinds:
+            groups["seeded"].append(name)
+        elif kinds:
+            groups["given" if Cell.CONSTANT in kinds else "unwritten"].append(name)
+        if allocation.scratch:
+            notes.append(f"the final contents of {name} are not compared")
+    phrases = {
+        "open": "for all finite {}",
+        "given": "{} fixed as given",
+        "seeded": "{} fixed to one seeded random sample",
+        "unwritten": "{} unwritten at the start",
+    }
+    parts = [phrases[group].format(", ".join(names)) for group, names in groups.items() if names]
+    scalars = [f"{name} = {v!r}" for name, v in leaves.items() if v is None or isinstance(v, PLAIN)]
+    return "; ".join(parts + ([", ".join(scalars)] if scalars else []) + notes) or "no inputs"

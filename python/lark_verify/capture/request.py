@@ -1,0 +1,45 @@
+"""What to capture."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+FORMAT = 1
+
+# With these, Triton would run kernels or compile them for another GPU than the profile's.
+_UNSET = ("TRITON_INTERPRET", "TRITON_OVERRIDE_ARCH", "TRITON_DISABLE_LINE_INFO")
+
+
+@dataclass(frozen=True)
+class Request:
+    task: Path
+    sizes: dict[str, Any] = field(default_factory=dict)
+    device: str = "h100"
+    library_root: Path | None = None
+    env: dict[str, str] = field(default_factory=dict)
+
+    def apply_environment(self) -> None:
+        os.environ.update(self.env)
+        for name in _UNSET:
+            os.environ.pop(name, None)
+        # Capture forks, which a thread pool does not survive.
+        os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+
+def read_request(path: Path) -> Request:
+    """Raises `ValueError` for a malformed request."""
+    fields = json.loads(path.read_text())
+    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+        raise ValueError(f"not a capture request of format {FORMAT}")
+    if not isinstance(fields.get("task"), str):
+        raise ValueError("the request names no task")
+    root = fields.get("library_root")
+    return Request(
+        task=Path(os.path.abspath(fields["task"])),
+        sizes=dict(fields.get("sizes") or {}),
+        device=fields.get("device") or "h100",
+        library_root=Path(os.path.abspath(root)) if root else None,
+        env={name: str(value) for name, value in (fields.get("env") or {}).items()},
+    )

@@ -1,0 +1,175 @@
+"""Runs the reference's steps on the task's sample inputs, to refuse a claim that would be vacuous.
+
+The theorem excuses a cell where the reference is NaN or divides by zero. Here floats are doubles,
+and a division by zero gives NaN, so one test finds both.
+"""
+
+import math
+from typing import Any
+
+import torch
+
+from lark_verify.capture.recording import Recording
+from lark_verify.problems import Json, Place, TaskError, describe
+from lark_verify.tensors.memory import Allocation, fits
+
+_ADVICE = (
+    "Such cells are excused, so the claim could be empty. Give inputs() values on which the reference "
+    "is defined, such as torch.rand(...) + 1, or handle the case in the reference"
+)
+
+
+class _CannotSampleError(Exception):
+    """The check does not apply, for the reason given."""
+
+
+def _dtype(name: str) -> torch.dtype:
+    return getattr(torch, name)
+
+
+def _widened(dtype: torch.dtype) -> torch.dtype:
+    return torch.float64 if dtype.is_floating_point else dtype
+
+
+def _zero_divisor(name: str, arguments: dict[str, Any]) -> Any:
+    """Where an op divides by zero, as a mask or a boolean."""
+    match name:
+        case "div" | "remainder" | "fmod":
+            return arguments["other"] == 0
+        case "reciprocal" | "rsqrt":
+            return arguments["self"] == 0
+        case "pow":
+            return (arguments["self"] == 0) & (arguments["exponent"] < 0)
+    return False
+
+
+class _Machine:
+    def __init__(self, before: list[Allocation], reference: Recording) -> None:
+        self._before, self._reference = before, reference
+        self._memory: dict[int, torch.Tensor] = {}
+        self.first_nan: dict[
+            int, Place
+        ] = {}  # by allocation: the line that its first NaN came from
+
+    def view(self, view: Json) -> torch.Tensor:
+        flat = self.storage(view["alloc"])
+        if _dtype(view["dtype"]) != self._declared(view["alloc"]):
+            if flat.is_floating_point() or _dtype(view["dtype"]).is_floating_point:
+                raise _CannotSampleError("it reinterprets the bits of floats")
+            flat = flat.view(_dtype(view["dtype"]))
+        return flat.as_strided(view["shape"], view["strides"], view["offset"])
+
+    def storage(self, index: int) -> torch.Tensor:
+        if index not in self._memory:
+            self._memory[index] = self._initial(index)
+        return self._memory[index]
+
+    def run(self, step: Json) -> None:
+        place = Place(step["file"], step["line"])
+        _, name, overload = step["op"].split(".")
+        op = getattr(getattr(torch.ops.aten, name), overload)
+        takes_tensor = {a.name for a in op._schema.arguments if str(a.type) == "Tensor"}
+        sources: list[int] = []
+        arguments = {key: self._argument(value, sources) for key, value in step["args"].items()}
+        for key in takes_tensor:
+            if isinstance(arguments[key], int | float):
+                wide = torch.float64 if isinstance(arguments[key], float) else None
+                arguments[key] = torch.tensor(arguments[key], dtype=wide)
+        try:
+            results = op(**arguments)
+        except (RuntimeError, IndexError) as error:
+            raise TaskError(
+                f"reference() fails on the sample inputs: {describe(error)}", place
+            ) from error
+        results = [results] if isinstance(results, torch.Tensor) else results
+        for result, output in zip(results, step["outputs"], strict=True):
+            dtype = _dtype(output["dtype"])
+            if dtype.is_floating_point:
+                result = result.to(dtype) if dtype.itemsize == 1 else result
+                zero = torch.as_tensor(_zero_divisor(name, arguments))
+                result = torch.where(zero, math.nan, result.double())
+                if result.isnan().any():
+                    origin = next(
+                        (self.first_nan[i] for i in sources if i in self.first_nan), place
+                    )
+                    self.first_nan.setdefault(output["alloc"], origin)
+            self.view(output).copy_(result)
+
+    def _argument(self, argument: Json | None, sources: list[int]) -> Any:
+        if argument is None:
+            return None
+        ((kind, value),) = argument.items()
+        match kind:
+            case "tensor":
+                sources.append(value["alloc"])
+                return self.view(value)
+            case "list":
+                return [self._argument(item, sources) for item in value]
+            case "dtype":
+                return _widened(_dtype(value))
+            case "float":
+                return float(value)
+        return value
+
+    def _declared(self, index: int) -> torch.dtype:
+        if index < len(self._before):
+            return self._before[index].dtype
+        return _dtype(self._reference.allocations[index - len(self._before)]["dtype"])
+
+    def _initial(self, index: int) -> torch.Tensor:
+        dtype = self._declared(index)
+        if index < len(self._before):
+            allocation = self._before[index]
+            if not allocation.has_values:
+                raise _CannotSampleError("the tensors are too large")
+            return allocation.values(allocation.whole()).to(_widened(dtype), copy=True)
+        entry = self._reference.allocations[index - len(self._before)]
+        if not fits(entry["count"], dtype):
+            raise _CannotSampleError("the tensors are too large")
+        if entry["init"] == "unwritten":
+            return torch.zeros(entry["count"], dtype=_widened(dtype))
+        convert = float if dtype.is_floating_point else int
+        return torch.tensor([convert(v) for v in entry["init"]["values"]], dtype=_widened(dtype))
+
+
+def _check(nan: torch.Tensor, name: str, place: Place) -> None:
+    if nan.any():
+        first = nan.nonzero()[0].tolist()
+        cells = f"{int(nan.sum())} of the {nan.numel()} cells of {name} (first at {first})"
+        message = (
+            f"on the sample inputs, reference() is NaN or divides by zero in {cells}. {_ADVICE}"
+        )
+        raise TaskError(message, place)
+
+
+def check_not_vacuous(
+    before: list[Allocation], reference: Recording, compared: set[int], place: Place
+) -> list[str]:
+    """Raises if the reference is excused anywhere. Returns what could not be checked."""
+    machine = _Machine(before, reference)
+    notes = []
+    try:
+        for step in reference.steps:
+            if step["kind"] == "torch":
+                machine.run(step)
+        for output in reference.outputs:
+            if output.view is not None:
+                origin = machine.first_nan.get(output.view["alloc"], place)
+                _check(machine.view(output.view).isnan(), output.path, origin)
+        for index in sorted(compared):
+            allocation = before[index]
+            if index in machine.first_nan:
+                _check(
+                    machine.storage(index).isnan(),
+                    f"the storage of {allocation.name}",
+                    machine.first_nan[index],
+                )
+            elif allocation.has_values and machine.storage(index).isnan().any():
+                notes.append(
+                    f"the cells of {allocation.name} that hold NaN before and after the reference are excused"
+                )
+    except _CannotSampleError as reason:
+        return [
+            f"the reference is not NaN and does not divide by zero on the sample inputs (not checked: {reason})"
+        ]
+    return notes

@@ -1,0 +1,41 @@
+"""Lists the user's files that a capture reads, since a cached verdict depends on them."""
+
+import os
+import sys
+import sysconfig
+from importlib.machinery import SourceFileLoader
+from typing import Any
+
+from lark_verify.problems import is_user_file
+
+_NOT_FILES = ("/dev/", "/proc/", "/sys/")
+
+opened: set[str] = set()
+
+
+def _is_source(path: str) -> bool:
+    return is_user_file(path) and not path.startswith(_NOT_FILES) and not path.endswith(".pyc")
+
+
+def _note_open(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open" and isinstance(arguments[0], str | os.PathLike):
+        if arguments[2] & os.O_ACCMODE == os.O_RDONLY:
+            opened.add(os.path.abspath(os.fsdecode(arguments[0])))
+
+
+def watch() -> None:
+    """Starts listing. Bytecode caches are bypassed: they miss an edit within the same second."""
+    cached_code = SourceFileLoader.get_code
+    installed = sysconfig.get_path("purelib")
+
+    def get_code(loader: SourceFileLoader, name: str) -> Any:
+        if not _is_source(loader.path) or loader.path.startswith(installed):
+            return cached_code(loader, name)
+        return loader.source_to_code(loader.get_data(loader.path), loader.path)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[assignment, method-assign]
+    sys.addaudithook(_note_open)
+
+
+def listed() -> list[str]:
+    return sorted(path for path in list(opened) if _is_source(path) and os.path.isfile(path))

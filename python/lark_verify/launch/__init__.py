@@ -1,0 +1,1 @@
+"""Triton launches: compiled to IR and recorded, never run."""

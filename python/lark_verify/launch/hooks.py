@@ -1,0 +1,171 @@
+"""Replaces Triton's driver and its launch path, so that launches are recorded."""
+
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any, NoReturn
+
+import torch
+import triton
+from triton.compiler import CompiledKernel
+from triton.runtime.autotuner import Autotuner
+from triton.runtime.jit import JITFunction
+
+from lark_verify.devices import Device
+from lark_verify.launch.arguments import (
+    Pointer,
+    argument_json,
+    checked_grid,
+    flatten,
+    with_pointers,
+)
+from lark_verify.launch.autotune import Choices, Tuning
+from lark_verify.launch.compiler import CannotRunError, Compiled, Compiler, target_of
+from lark_verify.problems import Unsupported, here
+from lark_verify.tensors.memory import untraced
+from lark_verify.tensors.recorder import Recorder
+
+# Only the whole compiler knows a kernel's resources, and some wrappers size their grid by them.
+_REGISTERS, _SHARED_BYTES = 32, 1024
+
+
+def _refuse(message: str) -> Callable[..., NoReturn]:
+    def refuse(*args: Any, **kwargs: Any) -> NoReturn:
+        raise Unsupported(message)
+
+    return refuse
+
+
+def install_driver(device: Device) -> None:
+    """Gives Triton a driver that answers from the device's profile."""
+    properties = {
+        "max_shared_mem": device.shared_per_block,
+        "max_num_regs": device.registers_per_multiprocessor,
+        "multiprocessor_count": device.multiprocessors,
+        "warpSize": device.warp_size,
+        "max_threads_per_sm": device.threads_per_multiprocessor,
+        "arch": str(device.arch),
+    }
+    driver = SimpleNamespace(
+        get_current_target=lambda: target_of(device),
+        get_current_device=lambda: 0,
+        set_current_device=lambda index: None,
+        get_current_stream=lambda index=None: 0,
+        get_active_torch_device=lambda: torch.device("cuda", 0),
+        get_device_interface=lambda: torch.cuda,
+        get_device_capability=lambda index=None: device.capability,
+        get_benchmarker=_refuse("the wrapper times kernels itself"),
+        utils=SimpleNamespace(get_device_properties=lambda index: dict(properties)),
+    )
+    triton.runtime.driver.set_active(driver)
+    triton.testing.do_bench = driver.get_benchmarker
+    CompiledKernel.__init__ = triton.compile = triton.compiler.compile = _refuse(
+        "a kernel is compiled ahead of its launch, with triton.compile"
+    )
+
+
+def forbid_launches(message: str) -> None:
+    JITFunction.run = Autotuner.run = _refuse(message)
+
+
+class KernelHandle:
+    """What a launch or a warm-up returns, in place of Triton's `CompiledKernel`."""
+
+    n_spills = 0
+
+    def __init__(self, launcher: "Launcher", function: JITFunction, compiled: Compiled) -> None:
+        self.name = compiled.kernel.name
+        self.rereads = False
+        self._launcher, self._function, self._compiled = launcher, function, compiled
+
+    def _init_handles(self) -> None:
+        """Triton loads the binary here."""
+
+    @property
+    def n_regs(self) -> int:
+        self._launcher.assume(f"{self.name} uses {_REGISTERS} registers a thread")
+        return _REGISTERS
+
+    @property
+    def metadata(self) -> SimpleNamespace:
+        self._launcher.assume(f"{self.name} uses {_SHARED_BYTES} bytes of shared memory")
+        return SimpleNamespace(**vars(self._compiled.options), name=self.name, shared=_SHARED_BYTES)
+
+    def __getitem__(self, grid: Any) -> Callable[..., None]:
+        def launch(*args: Any, stream: Any = None) -> None:
+            options = vars(self._compiled.options)
+            kept = {name: options[name] for name in ("num_warps", "num_stages", "num_ctas")}
+            again = self._launcher.run(self._function, *args, grid=grid, warmup=False, **kept)
+            if again._compiled.kernel != self._compiled.kernel or stream:
+                raise Unsupported(f"{self.name} was compiled for other arguments than it is given")
+
+        return launch
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name in ("asm", "run", "function", "kernel", "module", "packed_metadata"):
+            raise Unsupported(f"the wrapper uses the binary of {self.name} (.{name})")
+        raise AttributeError(name)
+
+
+class Launcher:
+    """Stands in for `JITFunction.run`."""
+
+    def __init__(self, recorder: Recorder, device: Device) -> None:
+        self._recorder = recorder
+        self._device = device
+        self._compiler = Compiler(device)
+
+    def install(self, choices: Choices) -> None:
+        tuning = Tuning(choices)
+        JITFunction.run = lambda function, /, *args, **kwargs: self.run(function, *args, **kwargs)
+        Autotuner.run = lambda tuner, /, *args, **kwargs: tuning.run(tuner, *args, **kwargs)
+
+    def assume(self, text: str) -> None:
+        self._recorder.assumptions.append(f"the wrapper is told that {text}")
+
+    def run(
+        self, function: JITFunction, /, *args: Any, grid: Any, warmup: bool, **kwargs: Any
+    ) -> KernelHandle:
+        for hook in function.pre_run_hooks:
+            hook(*args, **kwargs)
+        with untraced():
+            pointer_args = with_pointers(args, self._recorder.adopt)
+            pointer_kwargs = {k: with_pointers(v, self._recorder.adopt) for k, v in kwargs.items()}
+        compiled, signature = self._compiler.compile(function, pointer_args, pointer_kwargs)
+        self._check_threads(compiled)
+        bound, _, _ = self._compiler.bind(function, pointer_args, pointer_kwargs)
+        values = [item for name, kind in signature.items() for item in flatten(bound[name], kind)]
+        pointers = {i: v.allocation for i, v in enumerate(values) if isinstance(v, Pointer)}
+        written = [pointers[i] for i in pointers if i in compiled.effects.writes]
+        handle = KernelHandle(self, function, compiled)
+        handle.rereads = any(
+            pointers[i] in written for i in pointers if i in compiled.effects.reads
+        )
+        if warmup:
+            return handle
+
+        if callable(grid):
+            named = function.signature.bind(
+                *args, **{k: v for k, v in kwargs.items() if k in bound}
+            )
+            named.apply_defaults()
+            grid = grid(dict(named.arguments))
+        extents = checked_grid(grid, self._device)
+        arguments = [
+            argument_json(*pair) for pair in zip(values, compiled.parameter_types, strict=True)
+        ]
+        if 0 not in extents:  # Triton skips an empty grid
+            step = {"grid": extents, **here().to_json(), "args": arguments}
+            self._recorder.launch(compiled.kernel, step, list(pointers.values()), written)
+        return handle
+
+    def _check_threads(self, compiled: Compiled) -> None:
+        threads, limit = (
+            compiled.options.num_warps * self._device.warp_size,
+            self._device.threads_per_block,
+        )
+        if threads > limit:
+            message = (
+                f"{compiled.kernel.name} is launched with {threads} threads a program "
+                f"(num_warps={compiled.options.num_warps}), and the {self._device.name} allows {limit}"
+            )
+            raise CannotRunError(message, here(), skipped_by_autotuner=True)

@@ -1,0 +1,1 @@
+"""Loading a kernel library without its dependencies or its compiled parts."""

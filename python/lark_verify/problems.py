@@ -1,0 +1,109 @@
+"""The reasons why a task cannot be captured, and the user's line that each belongs to."""
+
+import os
+import sys
+import sysconfig
+import traceback
+from functools import cache
+from types import FrameType
+from typing import Any, NamedTuple
+
+type Json = dict[str, Any]
+
+
+class Place(NamedTuple):
+    """A line of the user's source."""
+
+    file: str = ""
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"{os.path.basename(self.file)}:{self.line}"
+
+    def to_json(self) -> Json:
+        return {"file": self.file, "line": self.line}
+
+
+@cache
+def _machinery() -> tuple[str, ...]:
+    packages = sysconfig.get_path("purelib")
+    folders = [os.path.join(packages, name) for name in ("torch", "triton", "numpy", "sympy")]
+    return tuple(folder + os.sep for folder in (*folders, os.path.dirname(__file__)))
+
+
+@cache
+def is_user_file(file: str) -> bool:
+    """Whether a file belongs to a task or a library, and not to Python, PyTorch, Triton or us."""
+    if not os.path.isabs(file) or file.startswith(_machinery()):
+        return False
+    standard = file.startswith(sysconfig.get_path("stdlib") + os.sep)
+    return not standard or file.startswith(sysconfig.get_path("purelib") + os.sep)
+
+
+def here() -> Place:
+    """The innermost line of user code that is running now."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None:
+        if is_user_file(frame.f_code.co_filename):
+            return Place(frame.f_code.co_filename, frame.f_lineno)
+        frame = frame.f_back
+    return Place()
+
+
+class Problem(BaseException):
+    """Ends the capture. It is no `Exception`, so a wrapper's fallback path does not catch it."""
+
+    status = "error"
+
+    def __init__(self, message: str, place: Place | None = None) -> None:
+        self.message = message
+        self.place = place or here()
+        super().__init__(message, self.place)
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class TaskError(Problem):
+    """The task is wrong, and would be with a GPU too."""
+
+
+class Unsupported(Problem):
+    """The task does something that LARK has no meaning for."""
+
+    status = "unsupported"
+
+    # Even a bare `except:` must not hide one: what follows it is not what a GPU would run.
+    raised: list["Unsupported"] = []  # noqa: RUF012
+
+    def __init__(self, message: str, place: Place | None = None) -> None:
+        super().__init__(message, place)
+        Unsupported.raised.append(self)
+
+
+def place_of(error: BaseException) -> Place:
+    """The innermost line of user code that an exception passed through."""
+    if isinstance(error, SyntaxError) and error.filename and is_user_file(error.filename):
+        return Place(error.filename, error.lineno or 0)
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if is_user_file(frame.f_code.co_filename):
+            return Place(frame.f_code.co_filename, line)
+    return Place()
+
+
+def describe(error: BaseException) -> str:
+    """An exception as Python's last traceback line would show it."""
+    if isinstance(error, Problem):
+        return error.message
+    text = error.msg if isinstance(error, SyntaxError) else str(error).strip()
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def as_problem(error: BaseException, fallback: Place) -> Problem:
+    """What to report for an exception that left user code."""
+    problem = Unsupported.raised[0] if Unsupported.raised else error
+    if not isinstance(problem, Problem):
+        problem = TaskError(describe(error), place_of(error))
+    if not problem.place.file:
+        return type(problem)(problem.message, fallback)
+    return problem

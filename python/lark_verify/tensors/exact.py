@@ -1,0 +1,339 @@
+"""Decompositions of our own, for ops whose decomposition in PyTorch rounds, or is missing.
+
+The recorder gives each result the dtype and the strides that PyTorch's own op would, so a rule
+states values only. A rule may return `NotImplemented` to leave the op to PyTorch's decomposition.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from lark_verify.tensors.attention import attention
+
+aten = torch.ops.aten
+
+type Rule = Callable[..., Any]
+type Dims = int | Sequence[int] | None
+
+EXACT: dict[Any, Rule] = {}
+
+
+def rule(*ops: Any) -> Callable[[Rule], Rule]:
+    """Registers a rule for some overloads, or for all the overloads of some ops."""
+
+    def register(function: Rule) -> Rule:
+        EXACT.update(dict.fromkeys(ops, function))
+        return function
+
+    return register
+
+
+def all_dims(x: Tensor, dim: Dims) -> list[int]:
+    """The dimensions that a reduction removes. Naming none means all."""
+    dims = [dim] if isinstance(dim, int) else dim or range(x.dim())
+    return sorted(d % x.dim() for d in dims) if x.dim() else []
+
+
+def _count(x: Tensor, dim: Dims) -> int:
+    return math.prod(x.shape[d] for d in all_dims(x, dim))
+
+
+def _cast(x: Tensor, dtype: torch.dtype | None) -> Tensor:
+    return x if dtype is None else x.to(dtype)
+
+
+def _at(dim: int, x: Tensor, index: Tensor) -> list[Tensor | None]:
+    return [None] * (dim % x.dim()) + [index]
+
+
+def _tensor_like(value: Any, x: Tensor) -> Tensor:
+    """A number as a tensor of the type that it takes in an op with `x`."""
+    if isinstance(value, Tensor):
+        return value
+    return torch.full((), value, dtype=torch.result_type(x, value))
+
+
+# Reductions
+
+
+@rule(aten.sum.default)
+def _sum(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+    return aten.sum.dim_IntList(x, all_dims(x, None), dtype=dtype)
+
+
+@rule(aten.prod.default)
+def _prod(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+    return x.reshape(-1).prod(0, dtype=dtype)
+
+
+@rule(aten.mean)
+def _mean(x: Tensor, dim: Dims = None, keepdim: bool = False, dtype: Any = None) -> Tensor:
+    return _cast(x, dtype).sum(all_dims(x, dim), keepdim) / _count(x, dim)
+
+
+@rule(aten.var.correction)
+def _var(x: Tensor, dim: Dims = None, correction: Any = None, keepdim: bool = False) -> Tensor:
+    centred = x - _mean(x, dim, True)
+    freedom = max(_count(x, dim) - (1 if correction is None else correction), 0)
+    return (centred * centred).sum(all_dims(x, dim), keepdim) / freedom
+
+
+@rule(aten.std.correction)
+def _std(x: Tensor, dim: Dims = None, **options: Any) -> Tensor:
+    return _var(x, dim, **options).sqrt()
+
+
+@rule(aten.var_mean.correction)
+def _var_mean(x: Tensor, dim: Dims = None, **options: Any) -> tuple[Tensor, Tensor]:
+    return _var(x, dim, **options), _mean(x, dim, options.get("keepdim", False))
+
+
+@rule(aten.std_mean.correction)
+def _std_mean(x: Tensor, dim: Dims = None, **options: Any) -> tuple[Tensor, Tensor]:
+    variance, mean = _var_mean(x, dim, **options)
+    return variance.sqrt(), mean
+
+
+@rule(aten.max.default)
+def _max(x: Tensor) -> Tensor:
+    return x.amax()
+
+
+@rule(aten.min.default)
+def _min(x: Tensor) -> Tensor:
+    return x.amin()
+
+
+@rule(aten.max.dim)
+def _max_dim(x: Tensor, dim: int, keepdim: bool = False) -> tuple[Tensor, Tensor]:
+    return x.amax(dim, keepdim), x.argmax(dim, keepdim)
+
+
+@rule(aten.min.dim)
+def _min_dim(x: Tensor, dim: int, keepdim: bool = False) -> tuple[Tensor, Tensor]:
+    return x.amin(dim, keepdim), x.argmin(dim, keepdim)
+
+
+@rule(aten.any.default, aten.any.dim)
+def _any(x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
+    return aten.any.dims(x, all_dims(x, dim), keepdim)
+
+
+@rule(aten.all)
+def _all(x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
+    if dim == []:
+        return x != 0
+    return _any(x.logical_not(), dim, keepdim).logical_not()
+
+
+@rule(aten.linalg_vector_norm)
+def _norm(
+    x: Tensor, order: float = 2, dim: Dims = None, keepdim: bool = False, dtype: Any = None
+) -> Tensor:
+    x, dims = _cast(x, dtype), all_dims(x, dim)
+    if order == 2:
+        return (x * x).sum(dims, keepdim).sqrt()
+    if order == 1:
+        return x.abs().sum(dims, keepdim)
+    return NotImplemented
+
+
+# Normalisations
+
+
+@rule(aten._softmax)
+def _softmax(x: Tensor, dim: int, half_to_float: bool) -> Tensor:
+    if x.numel() == 0:
+        return x
+    weights = (x - x.amax(dim, True)).exp()
+    return weights / weights.sum(dim, True)
+
+
+@rule(aten._log_softmax)
+def _log_softmax(x: Tensor, dim: int, half_to_float: bool) -> Tensor:
+    if x.numel() == 0:
+        return x
+    shifted = x - x.amax(dim, True)
+    return shifted - shifted.exp().sum(dim, True).log()
+
+
+@rule(aten.logsumexp)
+def _logsumexp(x: Tensor, dim: Dims, keepdim: bool = False) -> Tensor:
+    """With no shift, which exact arithmetic does not need, infinite rows come out right."""
+    return x.exp().sum(all_dims(x, dim), keepdim).log()
+
+
+@rule(aten.logaddexp)
+def _logaddexp(x: Tensor, y: Tensor) -> Tensor:
+    return (x.exp() + y.exp()).log()
+
+
+@rule(aten.native_layer_norm)
+def _layer_norm(
+    x: Tensor, shape: Sequence[int], weight: Tensor | None, bias: Tensor | None, eps: float
+) -> tuple[Tensor, Tensor, Tensor]:
+    dims = range(x.dim() - len(shape), x.dim())
+    mean = _mean(x, dims, True)
+    centred = x - mean
+    rstd = (_mean(centred * centred, dims, True) + eps).rsqrt()
+    y = centred * rstd
+    y = y if weight is None else y * weight
+    return y if bias is None else y + bias, mean, rstd
+
+
+@rule(aten._scaled_dot_product_flash_attention_for_cpu)
+def _flash_attention(
+    q: Tensor, k: Tensor, v: Tensor, dropout_p: float = 0.0, is_causal: bool = False, **options: Any
+) -> tuple[Tensor, Tensor]:
+    """The second result serves PyTorch's backward op alone, so it stays unwritten."""
+    out = attention(q, k, v, dropout_p=dropout_p, is_causal=is_causal, enable_gqa=True, **options)
+    return out, q.new_empty(q.shape[:-1], dtype=torch.float32)
+
+
+# Pointwise
+
+
+@rule(aten.clamp)
+def _clamp(x: Tensor, low: Any = None, high: Any = None) -> Tensor:
+    x = x if low is None else torch.maximum(x, _tensor_like(low, x))
+    return x if high is None else torch.minimum(x, _tensor_like(high, x))
+
+
+@rule(aten.clamp_min)
+def _clamp_min(x: Tensor, low: Any) -> Tensor:
+    return _clamp(x, low, None)
+
+
+@rule(aten.clamp_max)
+def _clamp_max(x: Tensor, high: Any) -> Tensor:
+    return _clamp(x, None, high)
+
+
+@rule(aten.hardtanh)
+def _hardtanh(x: Tensor, low: float = -1, high: float = 1) -> Tensor:
+    return _clamp(x, low, high)
+
+
+@rule(aten.relu)
+def _relu(x: Tensor) -> Tensor:
+    return _clamp(x, 0, None)
+
+
+@rule(aten.silu)
+def _silu(x: Tensor) -> Tensor:
+    return x * x.sigmoid()
+
+
+@rule(aten.rsub)
+def _rsub(x: Tensor, other: Any, alpha: float = 1) -> Tensor:
+    return aten.sub.Tensor(_tensor_like(other, x), x, alpha=alpha)
+
+
+@rule(aten.floor_divide)
+def _floor_divide(x: Tensor, other: Any) -> Tensor:
+    return torch.div(x, other, rounding_mode="floor")
+
+
+@rule(aten.lerp)
+def _lerp(start: Tensor, end: Tensor, weight: Any) -> Tensor:
+    return start + weight * (end - start)
+
+
+@rule(aten.masked_fill)
+def _masked_fill(x: Tensor, mask: Tensor, value: Any) -> Tensor:
+    fill = value.to(x.dtype) if isinstance(value, Tensor) else x.new_full((), value)
+    return torch.where(mask, fill, x)
+
+
+# Products
+
+
+@rule(aten.dot, aten.vdot)
+def _dot(x: Tensor, y: Tensor) -> Tensor:
+    return torch.mm(x[None], y[:, None])[0, 0]
+
+
+@rule(aten.mv)
+def _mv(matrix: Tensor, vector: Tensor) -> Tensor:
+    return torch.mm(matrix, vector[:, None])[:, 0]
+
+
+@rule(aten.addmm.default, aten.baddbmm.default, aten.addmv.default)
+def _add_product(bias: Tensor, x: Tensor, y: Tensor, beta: float = 1, alpha: float = 1) -> Tensor:
+    product = x @ y if alpha == 1 else (x @ y) * alpha
+    return product if beta == 0 else torch.add(product, bias, alpha=beta)
+
+
+@rule(aten.mm.dtype, aten.bmm.dtype)
+def _product_as(x: Tensor, y: Tensor, out_dtype: torch.dtype) -> Tensor:
+    return x.to(out_dtype) @ y.to(out_dtype)
+
+
+# Moving elements
+
+
+@rule(aten.repeat)
+def _repeat(x: Tensor, repeats: Sequence[int]) -> Tensor:
+    shape = [1] * (len(repeats) - x.dim()) + list(x.shape)
+    pairs = list(zip(repeats, shape, strict=True))
+    spread = x.view([n for size in shape for n in (1, size)])
+    return spread.expand([n for pair in pairs for n in pair]).reshape([r * n for r, n in pairs])
+
+
+@rule(aten.index_select)
+def _index_select(x: Tensor, dim: int, index: Tensor) -> Tensor:
+    if x.dim() == 0:
+        return x
+    return x.gather(dim, _spread(index, x, dim))
+
+
+def _spread(index: Tensor, x: Tensor, dim: int) -> Tensor:
+    """A 1-D index as `gather` and `scatter` take it. Like `index_select`, they refuse negatives."""
+    dim %= x.dim()
+    line = index.long().reshape([-1 if d == dim else 1 for d in range(x.dim())])
+    return line.expand([-1 if d == dim else n for d, n in enumerate(x.shape)])
+
+
+@rule(aten.embedding)
+def _embedding(weight: Tensor, index: Tensor, *unused: Any) -> Tensor:
+    return weight.index_select(0, index.reshape(-1)).view(*index.shape, weight.shape[1])
+
+
+@rule(aten.index_copy)
+def _index_copy(x: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
+    return x.scatter(dim, _spread(index, source, dim), source) if x.dim() else source
+
+
+@rule(aten.index_add)
+def _index_add(x: Tensor, dim: int, index: Tensor, source: Tensor, alpha: float = 1) -> Tensor:
+    source = source if alpha == 1 else source * alpha
+    return x.scatter_add(dim, _spread(index, source, dim), source) if x.dim() else x + source
+
+
+@rule(aten.flip)
+def _flip(x: Tensor, dims: Sequence[int]) -> Tensor:
+    for dim in dims if x.dim() else ():
+        x = aten.index.Tensor(x, _at(dim, x, torch.arange(x.shape[dim] - 1, -1, -1)))
+    return x
+
+
+@rule(aten.scatter.value)
+def _scatter_value(x: Tensor, dim: int, index: Tensor, value: Any) -> Tensor:
+    return x.scatter(dim, index, x.new_full(index.shape, value))
+
+
+@rule(aten.tril)
+def _tril(x: Tensor, diagonal: int = 0) -> Tensor:
+    return x.masked_fill(_above_diagonal(x) > diagonal, 0)
+
+
+@rule(aten.triu)
+def _triu(x: Tensor, diagonal: int = 0) -> Tensor:
+    return x.masked_fill(_above_diagonal(x) < diagonal, 0)
+
+
+def _above_diagonal(x: Tensor) -> Tensor:
+    return torch.arange(x.shape[-1]) - torch.arange(x.shape[-2])[:, None]

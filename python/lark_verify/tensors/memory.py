@@ -1,0 +1,177 @@
+"""Allocations, and what capture knows about their cells."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import Any
+
+import torch
+
+from lark_verify.problems import Json, Place, here
+
+# Larger allocations hold no data during capture.
+MAX_FLOATS = 1 << 22
+MAX_INTEGERS = 1 << 24
+
+
+class Cell(IntEnum):
+    """What is known about a cell. A result is as little known as its least known operand."""
+
+    CONSTANT = 0
+    SAMPLED = 1  # a random integer, fixed to its seeded value
+    OPEN = 2  # it stands for many values, or is computed from those that do
+    UNWRITTEN = 3
+    MIXED = 4  # too large to tell its written cells from its unwritten ones
+
+
+@contextmanager
+def untraced() -> Iterator[None]:
+    """Lets our own code use ordinary tensors while a task is being traced."""
+    with torch._C._DisableTorchDispatch(), torch._C.DisableTorchFunction(), torch.no_grad():
+        yield
+
+
+def dtype_name(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def json_number(value: float) -> float | str:
+    """JSON has no infinities and no NaN, so those are written as strings."""
+    return value if math.isfinite(value) else str(value)
+
+
+def fits(count: int, dtype: torch.dtype) -> bool:
+    """Whether capture keeps data for so many elements."""
+    return count <= (MAX_FLOATS if dtype.is_floating_point else MAX_INTEGERS)
+
+
+def repeats_cells(view: torch.Tensor) -> bool:
+    """Whether a view shows one cell at several indices, as `expand` does."""
+    return view.numel() > 0 and any(
+        n > 1 and stride == 0 for n, stride in zip(view.shape, view.stride(), strict=True)
+    )
+
+
+def layout_of(view: torch.Tensor) -> tuple[Any, ...]:
+    return tuple(view.shape), view.stride(), view.storage_offset()
+
+
+class Allocation:
+    """One storage. Its methods take views of it, of which they use the layout alone."""
+
+    def __init__(self, index: int, storage: torch.UntypedStorage, dtype: torch.dtype) -> None:
+        self.index = index
+        self.storage = storage  # on the meta device: a size and an identity
+        self.dtype = dtype
+        self.place: Place = here()
+        self.name = ""
+        self.argument = False
+        self.scratch = False
+        self.on_host = False
+        # A launch was given it, or what it was computed from. Lean confirms what the host reads.
+        self.exposed = False
+        self.has_values = fits(self.count, dtype)
+        self.written_as: set[torch.dtype] = set()
+        self._bytes: torch.Tensor | None = None
+        self._cells: Cell | torch.Tensor = Cell.UNWRITTEN  # one for all, or one for each byte
+
+    @property
+    def count(self) -> int:
+        return int(self.storage.nbytes() // self.dtype.itemsize)
+
+    def whole(self) -> torch.Tensor:
+        """A flat view of all of it."""
+        return torch.empty(self.count, dtype=self.dtype, device="meta")
+
+    def values(self, view: torch.Tensor) -> torch.Tensor:
+        """The data under a view, as an ordinary tensor that shares it."""
+        if self._bytes is None:
+            self._bytes = torch.zeros(self.storage.nbytes(), dtype=torch.uint8)
+        shape, strides, offset = layout_of(view)
+        tensor = torch.empty(0, dtype=view.dtype)
+        return tensor.set_(self._bytes.untyped_storage(), offset, shape, strides)
+
+    def cells(self, view: torch.Tensor) -> torch.Tensor:
+        """The `Cell` of each element of a view."""
+        if isinstance(self._cells, Cell):
+            return torch.tensor(int(self._cells), dtype=torch.uint8).expand(view.shape)
+        return self._byte_cells(view).amax(-1)
+
+    def least_known(self, view: torch.Tensor) -> Cell:
+        if view.numel() == 0:
+            return Cell.CONSTANT
+        if isinstance(self._cells, Cell):
+            return self._cells
+        return Cell(int(self._byte_cells(view).max()))
+
+    def knows(self, view: torch.Tensor) -> bool:
+        """Whether every element of a view has one definite value, which `values` holds."""
+        return view.numel() == 0 or (self.has_values and self.least_known(view) <= Cell.SAMPLED)
+
+    def uniform(self) -> Cell | None:
+        """The `Cell` that all elements share, if they do."""
+        if isinstance(self._cells, Cell):
+            return self._cells
+        low, high = self._cells.aminmax()
+        return Cell(int(low)) if low == high else None
+
+    def mark(self, view: torch.Tensor, cells: Cell | torch.Tensor) -> None:
+        """Notes that a view was written."""
+        if view.numel() == 0:
+            return
+        if self._is_covered_by(view):
+            self.written_as.clear()
+            if isinstance(cells, Cell):
+                self._cells = cells
+        self.written_as.add(view.dtype)
+        if isinstance(cells, Cell) and self._cells is cells:
+            return
+        if not fits(self.count, self.dtype):
+            assert isinstance(self._cells, Cell)
+            worst = max(self._cells, cells if isinstance(cells, Cell) else Cell(int(cells.max())))
+            self._cells = Cell.MIXED if worst is Cell.UNWRITTEN else worst
+            return
+        if isinstance(self._cells, Cell):
+            self._cells = torch.full((self.storage.nbytes(),), int(self._cells), dtype=torch.uint8)
+        if isinstance(cells, Cell):
+            self._byte_cells(view).fill_(int(cells))
+        else:
+            self._byte_cells(view).copy_(cells.unsqueeze(-1))
+
+    def forget(self) -> None:
+        """Notes that any cell may have been written, with anything."""
+        self._cells = Cell.OPEN
+
+    def to_json(self, init: str | Json) -> Json:
+        return {
+            "name": self.name or f"tensor made at {self.place}",
+            "dtype": dtype_name(self.dtype),
+            "count": self.count,
+            "init": init,
+            "argument": self.argument and not self.scratch,
+            **self.place.to_json(),
+        }
+
+    def values_json(self, values: torch.Tensor | None = None) -> Json:
+        """The `init` of an allocation of constants."""
+        values = self.values(self.whole()) if values is None else values
+        if values.dtype.is_floating_point:
+            return {"values": [json_number(value) for value in values.double().tolist()]}
+        return {"values": integers(values)}
+
+    def _is_covered_by(self, view: torch.Tensor) -> bool:
+        dense = torch._prims_common.is_non_overlapping_and_dense_or_false(view)
+        return bool(dense and view.numel() * view.dtype.itemsize == self.storage.nbytes())
+
+    def _byte_cells(self, view: torch.Tensor) -> torch.Tensor:
+        assert isinstance(self._cells, torch.Tensor)
+        shape, strides, offset = layout_of(view)
+        size = view.dtype.itemsize
+        byte_strides = [stride * size for stride in strides]
+        return self._cells.as_strided((*shape, size), (*byte_strides, 1), offset * size)
+
+
+def integers(values: torch.Tensor) -> list[int]:
+    """The elements of an integer or boolean tensor, in row-major order."""
+    return [int(value) for value in values.reshape(-1).tolist()]

@@ -1,0 +1,138 @@
+"""Runs the task's module and its `inputs()`: computes a sample, and notes what each cell stands for.
+
+A float that depends on a random number is open: the claim is about all its finite values, however
+it was derived. Ops that only move elements keep constant cells constant, so `randn(n, n).tril()`
+keeps its zeros. Random integers and booleans are fixed to their seeded values.
+"""
+
+from typing import Any
+
+import torch
+from torch._ops import OpOverload
+
+from lark_verify.problems import Unsupported
+from lark_verify.tensors.memory import Cell, fits
+from lark_verify.tensors.nested import leaves, map_tensors
+from lark_verify.tensors.traced import Traced
+from lark_verify.tensors.tracer import Tracer, bind, is_random, on_meta, on_values, written_names
+
+# Ops that move elements, with the arguments that those come from. The other tensors steer.
+_MOVES = {
+    "_to_copy": ("self",),
+    "cat": ("tensors",),
+    "clone": ("self",),
+    "constant_pad_nd": ("self", "value"),
+    "copy": ("self", "src"),
+    "diag_embed": ("self",),
+    "flip": ("self",),
+    "gather": ("self",),
+    "index": ("self",),
+    "index_copy": ("self", "source"),
+    "index_fill": ("self", "value"),
+    "index_put": ("self", "values"),
+    "index_select": ("self",),
+    "masked_fill": ("self", "value"),
+    "repeat": ("self",),
+    "roll": ("self",),
+    "scatter": ("self", "src", "value"),
+    "stack": ("tensors",),
+    "tril": ("self",),
+    "triu": ("self",),
+    "where": ("self", "other"),
+}
+# Ops that take only the shape of `self`.
+_IGNORE_SELF = {"copy", "fill", "zero", "normal", "uniform", "random", "bernoulli", "exponential"}
+_IGNORE_SELF |= {"cauchy", "geometric", "log_normal"}
+
+
+def _base_name(op: OpOverload) -> str:
+    return str(op.overloadpacket.__name__).removesuffix("_")
+
+
+def _operands(op: OpOverload, bound: dict[str, Any]) -> list[Traced]:
+    """The tensors whose values an op reads."""
+    name = _base_name(op)
+    ignored = {a.name for a in op._schema.arguments if a.is_out}
+    overwritten = name in _IGNORE_SELF and "self" in written_names(op)
+    if overwritten or name.endswith("_like") or name.startswith("new_"):
+        ignored.add("self")
+    return leaves([value for key, value in bound.items() if key not in ignored])
+
+
+def _moved_cells(op: OpOverload, bound: dict[str, Any]) -> torch.Tensor | None:
+    """The cells of the result of an op that only moves elements, found by moving their marks."""
+    sources = _MOVES.get(_base_name(op))
+    if sources is None or bound.get("accumulate") or "reduce" in bound or "out" in bound:
+        return None
+    marks = {}
+    steering = Cell.CONSTANT
+    for name, value in bound.items():
+        if name in sources and isinstance(value, int | float):
+            marks[name] = int(Cell.CONSTANT)
+        elif name in sources:
+            marks[name] = map_tensors(lambda t: t.allocation.cells(t).clone(), value)
+        elif name not in ("dtype", "memory_format"):
+            marks[name] = map_tensors(lambda t: t.allocation.values(t), value)
+            steering = max([steering, *(t.allocation.least_known(t) for t in leaves(value))])
+    return op(**marks).clamp(min=int(steering))
+
+
+def _for_dtype(cells: Cell | torch.Tensor, dtype: torch.dtype) -> Cell | torch.Tensor:
+    """Whatever is random is open in a float, and sampled in an integer."""
+    old, new = (Cell.SAMPLED, Cell.OPEN) if dtype.is_floating_point else (Cell.OPEN, Cell.SAMPLED)
+    if isinstance(cells, Cell):
+        return new if cells is old else cells
+    return cells.masked_fill(cells == int(old), int(new))
+
+
+class Setup(Tracer):
+    """The tracer of everything that runs before the wrapper and the reference."""
+
+    def read(self, tensor: Traced) -> torch.Tensor:
+        if tensor.allocation.least_known(tensor) >= Cell.UNWRITTEN:
+            raise Unsupported("host code reads unwritten memory")
+        if not tensor.allocation.has_values:
+            raise Unsupported("host code reads a tensor that is too large for capture to hold")
+        return tensor.allocation.values(tensor)
+
+    def compute(self, op: OpOverload, args: Any, kwargs: Any) -> Any:
+        bound = bind(op, args, kwargs)
+        operands = _operands(op, bound)
+        written = leaves([bound[name] for name in written_names(op)])
+        evaluate = all(t.allocation.has_values for t in leaves(bound))
+        if evaluate and not written:
+            evaluate = self._results_fit(op, args, kwargs)
+        if "out" in bound and isinstance(bound["out"], Traced):
+            self._fit_out(op, args, kwargs)
+
+        worst = max((t.allocation.least_known(t) for t in operands), default=Cell.CONSTANT)
+        worst = max(worst, Cell.OPEN) if is_random(op) else worst
+        moved = _moved_cells(op, bound) if evaluate and worst is not Cell.CONSTANT else None
+        results = (on_values if evaluate else on_meta)(op, args, kwargs)
+        if written:
+            results = (
+                None
+                if not op._schema.returns
+                else written[0]
+                if len(written) == 1
+                else tuple(written)
+            )
+        else:
+            results = map_tensors(self.constant if evaluate else self.allocate, results)
+        for tensor in written or leaves(results):
+            tensor.allocation.has_values &= evaluate
+            cells = worst if moved is None else moved
+            tensor.allocation.mark(tensor, _for_dtype(cells, tensor.dtype))
+        return results
+
+    @staticmethod
+    def _results_fit(op: OpOverload, args: Any, kwargs: Any) -> bool:
+        try:
+            layouts = leaves(on_meta(op, args, kwargs))
+        except Exception:  # The shape depends on the values, or the real op will say what is wrong.
+            return True
+        return all(fits(layout.numel(), layout.dtype) for layout in layouts)
+
+    def _fit_out(self, op: OpOverload, args: Any, kwargs: Any) -> None:
+        fresh = Traced.over(self.allocate(kwargs["out"].twin()).allocation, kwargs["out"])
+        self.resize(kwargs["out"], on_meta(op, args, {**kwargs, "out": fresh}))
