@@ -41,4 +41,30 @@ def tanh (x : Formula) : Formula := 2 * sigmoid (2 * x) - 1
 def ceil (x : Formula) : Formula := -floor (-x)
 def trunc (x : Formula) : Formula := select (x.lt 0) x.ceil x.floor
 
+/-- `x` to a whole power, as a product. -/
+def wholePow (x : Formula) : Int → Formula
+  | 0 => 1
+  | .ofNat (n + 1) => fold (.float .mul) x n fun _ => x
+  | .negSucc n => 1 / fold (.float .mul) x n fun _ => x
+
+/-- C's `pow`, for any `x` and `y`. -/
+def anyPow (x y : Formula) : Formula :=
+  let size := exp (y * x.abs.log)
+  let whole (z : Formula) := z.floor.eq z
+  select ((y.eq 0).or ((x.eq 1).or ((x.eq (-1)).and y.isInf))) 1 <|
+    select (x.lt 0).not size <|
+      select (whole y) (select (whole (y / 2)) size (-size)) (select x.isInf size (number .nan))
+
+/-- `anyPow`, in the form that one would write for a constant base or exponent. -/
+def pow (x y : Formula) : Formula :=
+  match x, y with
+  | _, number (.ratio q) =>
+    let fractional := select (x.eq (number (.inf true))) (if q < 0 then 0 else number (.inf false))
+    if 2 < q.den then fractional (exp (y * x.log))
+    else if 64 < q.num.natAbs then anyPow x y
+    else if q.den = 2 then fractional (x.sqrt.wholePow q.num)
+    else x.wholePow q.num
+  | number (.ratio q), _ => if 0 < q ∧ q ≠ 1 then exp (y * x.log) else anyPow x y
+  | _, _ => anyPow x y
+
 end Lark.Formula

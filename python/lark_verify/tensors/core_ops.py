@@ -5,7 +5,7 @@ _to_copy.default full.default arange.start_step
 
 add.Tensor sub.Tensor mul.Tensor div.Tensor div.Tensor_mode remainder.Tensor fmod.Tensor
 neg.default abs.default sign.default reciprocal.default sqrt.default rsqrt.default
-exp.default exp2.default expm1.default log.default log2.default log1p.default
+exp.default exp2.default expm1.default log.default log2.default log10.default log1p.default
 sin.default cos.default tanh.default sigmoid.default erf.default
 floor.default ceil.default round.default trunc.default
 pow.Tensor_Scalar pow.Scalar pow.Tensor_Tensor maximum.default minimum.default where.self
@@ -14,13 +14,15 @@ logical_and.default logical_or.default logical_xor.default logical_not.default
 bitwise_and.Tensor bitwise_or.Tensor bitwise_xor.Tensor bitwise_not.default
 bitwise_left_shift.Tensor bitwise_right_shift.Tensor
 
-sum.dim_IntList amax.default amin.default argmax.default argmin.default any.dims prod.dim_int
-cumsum.default
+sum.dim_IntList amax.default amin.default argmax.default argmin.default any.dims all.dims
+prod.dim_int cumsum.default cumprod.default sort.stable topk.default
 
 mm.default bmm.default convolution.default
+max_pool2d_with_indices.default max_pool3d_with_indices.default
+avg_pool2d.default avg_pool3d.default
 
 cat.default index.Tensor index_put.default gather.default scatter.src scatter_add.default
-constant_pad_nd.default
+scatter.value index_select.default index_copy.default index_add.default constant_pad_nd.default
 """
 
 CORE = frozenset(f"aten.{name}" for name in _NAMES.split())

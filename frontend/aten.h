@@ -1,0 +1,28 @@
+// Reads the Torch steps of a capture into the text of lean/Lark/Spec/Text/TorchOps.lean.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+namespace lark::frontend {
+
+// The text of the number that a float stands for, given the dtype in which PyTorch holds it.
+using LiteralReader = std::function<std::string(double value, const std::string& dtype)>;
+
+struct TorchStep {
+  std::string text;
+  std::string name;
+  std::uint64_t cost = 0;
+  std::vector<std::string> assumptions;
+};
+
+// Reads a step of kind "torch" or "expect". Throws ReadError.
+TorchStep read_torch_step(const nlohmann::json& step, const LiteralReader& literal);
+
+// Every ATen op that has a semantics.
+std::vector<std::string> torch_op_names();
+
+}  // namespace lark::frontend
