@@ -29,6 +29,7 @@ def fault (f : Fault) : String :=
   | .undefinedInteger => failed "integer-overflow"
   | .falseHint => failed "false-hint"
   | .undefinedValue => failed "undefined-value"
+  | .unwrittenOutput => failed "unwritten-output"
   | .wrongValue => failed "wrong-value"
 
 end Lark.Json

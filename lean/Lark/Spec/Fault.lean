@@ -8,7 +8,8 @@ structure Loc where
   deriving Inhabited
 
 inductive Fault.Kind
-  | outOfBounds | misaligned | dataRace | undefinedInteger | falseHint | undefinedValue | wrongValue
+  | outOfBounds | misaligned | dataRace | undefinedInteger | falseHint | undefinedValue | unwrittenOutput
+  | wrongValue
   /-- A construct that has no semantics here. -/
   | unsupported
   /-- Only when running on terms: an address, mask or branch that the inputs' values decide. -/

@@ -88,14 +88,21 @@ def Memory.load (m : Memory V) (c : Cell) : V := decode D c.ty (c.bytes.map m)
 inductive Atomic | floatAdd | add | and | or | xor | max (signed : Bool) | min (signed : Bool)
   deriving DecidableEq, Inhabited
 
-def Atomic.op : Atomic → Op2
-  | .floatAdd => .float .add
-  | .add => .int .add
-  | .and => .int .and
-  | .or => .int .or
-  | .xor => .int .xor
-  | .max s => .int (.max s)
-  | .min s => .int (.min s)
+def Atomic.intOp : Atomic → Option IntOp
+  | .floatAdd => none
+  | .add => some .add
+  | .and => some .and
+  | .or => some .or
+  | .xor => some .xor
+  | .max s => some (.max s)
+  | .min s => some (.min s)
+
+/-- The new contents of a cell of type `ty`. Integers are combined at the cell's width. -/
+def Atomic.apply (op : Atomic) (ty : Ty) (old value : V) : V :=
+  let sized := D.unary (.resize true (8 * ty.size))
+  match op.intOp with
+  | some op => D.binary (.int op) (sized old) (sized value)
+  | none => D.binary (.float .add) old value
 
 inductive Action (V : Type) | read | write (value : V) | accumulate (op : Atomic) (value : V)
 
@@ -109,7 +116,7 @@ def Access.update (x : Access V) (a : Addr) (old : Fragment V) : Fragment V :=
   | .read => old
   | .write value => { value, ty := x.cell.ty, index := a.offset - x.cell.offset }
   | .accumulate op value =>
-    if old.ty = x.cell.ty then { old with value := D.binary op.op old.value value, divisible := false }
+    if old.ty = x.cell.ty then { old with value := op.apply D old.ty old.value value, divisible := false }
     else { old with value := D.word .poison }
 
 def Memory.apply (m : Memory V) (x : Access V) : Memory V :=

@@ -1,0 +1,2 @@
+import Lark.Check
+import Lark.Machine.Schedule

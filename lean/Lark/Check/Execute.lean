@@ -1,0 +1,36 @@
+import Lark.Check.Races
+import Lark.Check.Store
+import Lark.Check.Symbolic
+/-! Symbolic execution of grids and of steps, with every safety obligation checked. -/
+namespace Lark
+
+def initialStore (allocations : Array Allocation) : Store Term :=
+  { base := .initial Term.domain allocations .input }
+
+structure Trace where
+  store : Store Term
+  /-- The accesses, in order. A run of whole steps keeps only those that change memory. -/
+  events : List (Event Term)
+  assumptions : List String
+
+def provePending (pending : Pending Term) : Except Fault Unit :=
+  match Normal.prove (pending.map fun p => .holds p.1) with
+  | .ok _ => .ok ()
+  | .error failure => .error (pending.getD failure.index default).2
+
+/-- Runs `count` programs of a step, from number `first` on. -/
+def runPrograms (layout : Layout) (step : Step) (first count : Nat) (store : Store Term) : Except Fault Trace := do
+  let run ← executeGrid Term.domain (step.process (Term.domain true) layout) (List.range' first count) store []
+  let assumptions ← checkRaces layout first run.logs
+  provePending run.pending
+  return { store := run.store, events := run.logs.flatten, assumptions }
+
+def runSteps (layout : Layout) : List Step → Store Term → Except Fault Trace
+  | [], store => return { store, events := [], assumptions := [] }
+  | step :: steps, store => do
+    let ⟨store, events, assumptions⟩ ← runPrograms layout step 0 step.count store
+    let writes := events.filter (!·.isRead)
+    let rest ← runSteps layout steps store
+    return { rest with events := writes ++ rest.events, assumptions := assumptions ++ rest.assumptions }
+
+end Lark

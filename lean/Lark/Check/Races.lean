@@ -1,0 +1,74 @@
+import Std.Data.HashSet
+import Lark.Check.Normal
+import Lark.Machine.Frame
+/-! The race check: accesses to allocations that are written, compared within 8-byte buckets. -/
+namespace Lark
+
+def Term.same (a b : Term) : Bool :=
+  withPtrEq a b (fun _ =>
+    let shared := ShareCommon.shareCommon' (a, b)
+    shared.1 = shared.2 || (Normal.prove [.same a b]).isOk) (by simp +contextual [ShareCommon.shareCommon'])
+
+def Cell.apart (c d : Cell) : Bool :=
+  c.alloc ≠ d.alloc || c.offset + c.ty.size ≤ d.offset || d.offset + d.ty.size ≤ c.offset
+
+def Access.commutes (equalStores : Bool) (x y : Access Term) : Bool :=
+  x.cell.apart y.cell ||
+  match x.action, y.action with
+  | .read, .read => true
+  | .write v, .write w => equalStores && x.cell = y.cell && v.same w
+  | .accumulate op _, .accumulate op' _ => x.cell = y.cell && op = op'
+  | _, _ => false
+
+/-- An earlier and a later item with one key that are not `ok`. `seen` holds the items so far. -/
+@[specialize] def findClash {α : Type} (key : α → Addr) (ok : α → α → Bool) :
+    List α → (seen : Std.HashMap Addr (List α)) → Option (α × α)
+  | [], _ => none
+  | x :: rest, seen =>
+    let earlier := seen.getD (key x) []
+    match earlier.find? (!ok · x) with
+    | some y => some (y, x)
+    | none => findClash key ok rest (seen.insert (key x) (x :: earlier))
+
+/-- An access, and the position of its process among those that ran. -/
+abbrev Tagged := Event Term × Nat
+
+def Tagged.key (e : Tagged) : Addr := ⟨e.1.cell.alloc, e.1.cell.offset / 8⟩
+
+def Tagged.ok (equalStores : Bool) (a b : Tagged) : Bool :=
+  a.1.commutes false b.1.toAccess || (a.2 = b.2 && a.1.origin.before b.1.origin) ||
+    a.1.commutes equalStores b.1.toAccess
+
+def tagged (written : Nat → Bool) (logs : List (List (Event Term))) : List Tagged :=
+  logs.zipIdx.flatMap fun (log, i) => (log.filter (written ·.cell.alloc)).map (·, i)
+
+/-- What the buckets rely on. It holds of every log, and is cheaper to check than to prove. -/
+def Event.fits (written : Nat → Bool) (e : Event Term) : Bool :=
+  e.cell.offset % 8 + e.cell.ty.size ≤ 8 && (e.isRead || written e.cell.alloc)
+
+def Layout.describe (layout : Layout) (c : Cell) : String :=
+  s!"element {c.offset / c.ty.size} of {layout.names c.alloc}"
+
+def raceFault (layout : Layout) (first : Nat) (a b : Tagged) : Fault :=
+  let who (e : Tagged) :=
+    let verb := match e.1.action with | .read => "reads" | .write _ => "writes" | .accumulate .. => "updates"
+    s!"program {first + e.2} lane {e.1.origin.id.2} {verb} it at line {e.1.origin.loc.line}"
+  { kind := .dataRace, loc := b.1.origin.loc
+    message := s!"nothing orders two accesses to {layout.describe b.1.cell}: {who a}, and {who b}" }
+
+def equalStoresNote (loc : Loc) : String :=
+  s!"unordered stores of equal values to one cell do not race ({loc.file}:{loc.line})"
+
+/-- Gives the assumptions that race freedom rests on. `first` numbers the first process in messages. -/
+def checkRaces (layout : Layout) (first : Nat) (logs : List (List (Event Term))) : Except Fault (List String) :=
+  let written : Std.HashSet Nat :=
+    logs.foldl (List.foldl fun set e => if e.isRead then set else set.insert e.cell.alloc) {}
+  let events := tagged written.contains logs
+  if !logs.all (·.all (·.fits written.contains)) then .error { kind := .misaligned, message := "an unaligned access" }
+  else match findClash Tagged.key (Tagged.ok false) events {} with
+    | none => .ok []
+    | some (_, e) => match findClash Tagged.key (Tagged.ok true) events {} with
+      | none => .ok [equalStoresNote e.1.origin.loc]
+      | some (a, b) => .error (raceFault layout first a b)
+
+end Lark

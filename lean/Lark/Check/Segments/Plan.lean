@@ -1,0 +1,77 @@
+import Lark.Check.Segments.Text
+/-!
+The check of a plan, which executes no kernel. A plan is a list of stages. A stage is one segment of
+whole steps, or the pieces of one launch's grid.
+-/
+namespace Lark
+
+def ensure (condition : Bool) (message : String) : Except String Unit := if condition then .ok () else .error message
+
+/-- The pieces run programs `next` up to `total`, each once. -/
+def checkTiling (total : Nat) : List Part → (next : Nat) → Except String Unit
+  | [], next =>
+    ensure (next = total) (if next < total then s!"a gap: no piece runs program {next}" else s!"the grid has only {total} programs")
+  | p :: rest, next => do
+    ensure (p.first = next) (if next < p.first then s!"a gap: no piece runs program {next}"
+      else s!"an overlap: two pieces run program {p.first}")
+    ensure (0 < p.count) "a piece is empty"
+    checkTiling total rest (next + p.count)
+
+/-- For each allocation that is written, and each byte of it, the first program of a piece that writes there. -/
+abbrev Owners := Std.HashMap Nat (Array (Option Nat))
+
+def Owners.of (layout : Layout) (parts : List Part) : Owners :=
+  parts.foldl (init := {}) fun owners p => p.writes.foldl (init := owners) fun owners s =>
+    owners.alter s.alloc fun bytes => some <| (List.range' s.low (s.high - s.low)).foldl
+      (·.setIfInBounds · p.first) (bytes.getD (.replicate (layout.sizes s.alloc) none))
+
+def Owners.all (owners : Owners) (f : Footprint) (ok : Option Nat → Bool) : Bool :=
+  f.all fun s => match owners[s.alloc]? with
+    | none => ok none
+    | some bytes => (List.range' s.low (s.high - s.low)).all fun offset => ok (bytes.getD offset none)
+
+def Part.respects (p : Part) (owners : Owners) : Bool :=
+  owners.all p.writes (· = some p.first) && owners.all (p.reads ++ p.duty) fun o => o = none || o = some p.first
+
+def Segment.piece (s : Segment) : Part := s.part.getD default
+
+def checkStage (memory : String) (given code : List String) (stage : List Segment) : Except String Unit := do
+  ensure (stage.all fun s => s.memory = memory && s.given = given) "a segment starts from the wrong memory"
+  ensure (stage.all (·.code = code)) "a gap or an overlap: the segments do not run the task's steps, each once and in order"
+  match stage, code with
+  | [{ part := none, .. }], _ => return
+  | _, [line] =>
+    ensure (!stage.isEmpty && stage.all (·.part.isSome)) "an overlap: a launch runs both whole and in pieces"
+    checkTiling (stepOf line).count (stage.map (·.piece)) 0
+    let owners := Owners.of (.of (allocationsOf memory)) (stage.map (·.piece))
+    ensure (stage.all (·.piece.respects owners)) "the pieces interfere: one writes a byte that another touches"
+  | _, _ => throw "only one launch can be cut across its grid"
+
+def claimedCells (allocations : Array Allocation) (outputs : List View) (reference : Option Reference) : List Visible :=
+  visible allocations outputs outputs ++ reference.toList.flatMap (visible allocations outputs ·.outputs)
+
+def Segment.left (s : Segment) : String := match s.promise with | .leaves writes | .finishes writes => writes
+
+/-- `code` is what remains to be run, after segments that leave `given`. -/
+def checkStages (memory claim : String) : List (List Segment) → (given code : List String) → Except String Unit
+  | [], _, _ => throw "the plan has no segment"
+  | [stage], given, code => do
+    checkStage memory given code stage
+    ensure (stage.all (·.promise = .finishes claim)) "the last segments do not show the task's claim"
+    let cells := claimedCells (allocationsOf memory) (claimOf claim).1 (claimOf claim).2
+    ensure (cells.all fun v => stage.any (·.owes v.cell)) "a gap: no segment answers for some visible cell"
+  | stage :: rest, given, code => do
+    let steps := (stage.headD default).code.length
+    checkStage memory given (code.take steps) stage
+    ensure (stage.all fun s => s.promise = .leaves s.left) "only the last segments can finish the task"
+    checkStages memory claim rest (given ++ stage.map (·.left)) (code.drop steps)
+
+def planVerdict (task : String) (plan : List (List String)) : Except String Unit := do
+  let _ ← Text.problem task
+  match Text.lines task with
+  | _ :: memory :: claim :: code => checkStages memory claim (plan.map (·.map Segment.ofText)) [] code
+  | _ => throw "not a task"
+
+def checkPlan (task : String) (plan : List (List String)) : Bool := (planVerdict task plan).isOk
+
+end Lark

@@ -1,0 +1,85 @@
+import Std.Data.HashMap
+import Lark.Check.Term
+/-!
+The text of what a segment leaves behind: a table of terms and the writes of them, on one line. Items
+are separated by `;`. Each is a letter and numbers; an operation is its position in a table below.
+Nothing here is trusted: whatever a text is read as, a segment must be shown to leave exactly that.
+-/
+namespace Lark.Writes
+
+def formats : Array Format := #[.f32, .f16, .bf16, .f64, .e4m3, .e5m2, .e4m3fnuz, .e5m2fnuz]
+
+def both {α : Type} (f : Bool → α) : Array α := #[f true, f false]
+
+def types : Array Ty := formats.map .float ++ #[8, 16, 32, 64].map .int
+
+def atomics : Array Atomic := #[.floatAdd, .add, .and, .or, .xor] ++ both .max ++ both .min
+
+def unaries : Array Op1 :=
+  (#[Fn1.neg, .abs, .exp, .log, .sqrt, .sin, .cos, .erf, .floor, .rint] ++ formats.map Fn1.narrow).map .float ++
+  (#[1, 8, 16, 32, 64].flatMap fun w => both (.resize · w) ++ both (.toInt · w)) ++
+  both .toFloat ++ formats.map .toBits ++ formats.map .ofBits ++ both .half
+
+def binaries : Array Op2 :=
+  #[Fn2.add, .mul, .sub, .div, .max, .min, .maxNum, .minNum].map .float ++ #[Comparison.lt, .le, .eq].map .compare ++
+  (#[IntOp.add, .sub, .mul, .and, .or, .xor, .shl, .eq, .mulHigh] ++
+    #[IntOp.div, .rem, .shr, .max, .min, .lt].flatMap both).map .int ++ #[.pack]
+
+structure Encoder where
+  text : String := ""
+  positions : Std.HashMap Term Nat := {}
+
+def emit (item : String) : StateM Encoder Unit := modify fun e => { e with text := (e.text ++ item).push ';' }
+
+def encodeTerm (t : Term) : StateM Encoder Nat := do
+  if let some position := (← get).positions[t]? then return position
+  let item ← match t with
+    | .word (.int w v) => pure s!"i {w} {v}"
+    | .word (.pointer alloc offset) => pure s!"a {alloc} {offset}"
+    | .word .poison => pure "?"
+    | .number (.ratio q) => pure s!"q {q.num} {q.den}"
+    | .number .pi => pure "p"
+    | .number (.inf negative) => pure s!"f {negative.toNat}"
+    | .number .nan => pure "n"
+    | .input alloc index => pure s!"x {alloc} {index}"
+    | .unary op a => pure s!"u {unaries.idxOf op} {← encodeTerm a}"
+    | .binary op a b => pure s!"b {binaries.idxOf op} {← encodeTerm a} {← encodeTerm b}"
+    | .select c a b => pure s!"s {← encodeTerm c} {← encodeTerm a} {← encodeTerm b}"
+  emit item
+  modifyGet fun e => (e.positions.size, { e with positions := e.positions.insert t e.positions.size })
+
+def encode (writes : List (Access Term)) : String :=
+  let all : StateM Encoder Unit := (ShareCommon.shareCommon' writes).forM fun { cell, action } => do
+    let place := s!"{cell.alloc} {cell.offset} {types.idxOf cell.ty}"
+    match action with
+    | .read => pure ()
+    | .write v => emit s!"w {place} {← encodeTerm v}"
+    | .accumulate op v => emit s!"c {place} {← encodeTerm v} {atomics.idxOf op}"
+  (all.run {}).2.text
+
+def decodeItem (terms : Array Term) (writes : List (Access Term)) (item : String) : Array Term × List (Access Term) :=
+  let words := item.splitOn " "
+  let numbers := words.tail.toArray.map (·.toInt?.getD 0)
+  let int i := numbers.getD i 0
+  let nat i := (int i).toNat
+  let term i := terms.getD (nat i) default
+  let write action := { cell := { alloc := nat 0, offset := nat 1, ty := types.getD (nat 2) default }, action } :: writes
+  match words.headD "" with
+  | "b" => (terms.push (.binary (binaries.getD (nat 0) default) (term 1) (term 2)), writes)
+  | "x" => (terms.push (.input (nat 0) (nat 1)), writes)
+  | "u" => (terms.push (.unary (unaries.getD (nat 0) default) (term 1)), writes)
+  | "s" => (terms.push (.select (term 0) (term 1) (term 2)), writes)
+  | "w" => (terms, write (.write (term 3)))
+  | "c" => (terms, write (.accumulate (atomics.getD (nat 4) default) (term 3)))
+  | "i" => (terms.push (.word (.int (nat 0) (int 1))), writes)
+  | "a" => (terms.push (.word (.pointer (nat 0) (int 1))), writes)
+  | "q" => (terms.push (.number (.ratio (mkRat (int 0) (nat 1)))), writes)
+  | "p" => (terms.push (.number .pi), writes)
+  | "f" => (terms.push (.number (.inf (nat 0 ≠ 0))), writes)
+  | "n" => (terms.push (.number .nan), writes)
+  | _ => (terms.push (.word .poison), writes)
+
+def decode (text : String) : List (Access Term) :=
+  ((text.splitOn ";").foldl (fun (terms, writes) => decodeItem terms writes) (#[], [])).2.reverse
+
+end Lark.Writes

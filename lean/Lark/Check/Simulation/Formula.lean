@@ -1,0 +1,123 @@
+import Lark.Check.Simulation.Basic
+import Lark.Spec.Formula
+/-! Every operation that is defined by formulas simulates. -/
+namespace Lark
+variable {V W α β : Type} {D : Domain V} {E : Domain W} {h : V → W}
+
+variable (h) in
+structure Tensor.Refines (s : Tensor V) (t : Tensor W) : Prop where
+  shape : t.shape = s.shape
+  get : ∀ i, t.get i = h (s.get i)
+  after : ∀ i id, s.after i id → t.after i id
+
+variable (h) in
+abbrev Tensors (ss : List (Tensor V)) (ts : List (Tensor W)) := Each (Tensor.Refines h) ss ts
+
+theorem Tensors.at {ss : Array (Tensor V)} {ts : Array (Tensor W)} (r : Tensors h ss.toList ts.toList) (i : Nat) :
+    ss[i]? = none ∧ ts[i]? = none ∨ ∃ s t, ss[i]? = some s ∧ ts[i]? = some t ∧ s.Refines h t := by
+  have := r.getElem? i
+  simp only [Array.getElem?_toList] at this
+  generalize ss[i]? = a, ts[i]? = b at this
+  cases this <;> simp_all
+
+theorem loop_map {f : Nat → α → Except Fault α} {g : Nat → β → Except Fault β} (m : α → β)
+    (step : ∀ i a b, f i a = .ok b → g i (m a) = .ok (m b)) :
+    ∀ count i a b, loop f count i a = .ok b → loop g count i (m a) = .ok (m b)
+  | 0, _, _, _, e => by cases e; rfl
+  | count + 1, i, a, b, e => by
+    unfold loop at e ⊢
+    split at e
+    · rename_i e'; rw [step _ _ _ e']; exact loop_map m step count _ _ _ e
+    · cases e
+
+theorem Formula.uses_mono {p q : Nat → Nat → Bool} (le : ∀ k i, p k i → q k i) (f : Formula) :
+    f.uses p → f.uses q := by
+  induction f <;> simp only [uses, Bool.or_eq_true, List.any_eq_true] <;> grind
+
+namespace Domain.Hom
+variable (H : D.Hom E h)
+include H
+
+theorem apply1 {op a v} (e : D.apply1 op a = .ok v) : E.apply1 op (h a) = .ok (h v) := by
+  unfold Domain.apply1 at e ⊢
+  split at e <;> cases e
+  rename_i n; simp [H.unaryFault n, H.unary]
+
+theorem apply2 {op a b v} (e : D.apply2 op a b = .ok v) : E.apply2 op (h a) (h b) = .ok (h v) := by
+  unfold Domain.apply2 at e ⊢
+  split at e <;> cases e
+  rename_i n; simp [H.binaryFault n, H.binary]
+
+theorem formula {ss : Array (Tensor V)} {ts : Array (Tensor W)} (r : Tensors h ss.toList ts.toList)
+    (f : Formula) : ∀ v, f.eval D ss = .ok v → f.eval E ts = .ok (h v) := by
+  induction f <;> intro v e <;> simp only [Formula.eval, bind_eq_ok, pure_eq_ok, Except.ok.injEq] at e ⊢
+  case word => rw [← e, H.word]
+  case number => rw [← e, H.number]
+  case cell k i =>
+    rcases r.at k with ⟨a, b⟩ | ⟨s, t, a, b, r⟩
+    · simp [← e, a, b, H.word]
+    · simp [← e, a, b, r.get]
+  case unary ih => obtain ⟨a, ea, e⟩ := e; exact ⟨_, ih _ ea, H.apply1 e⟩
+  case binary iha ihb => obtain ⟨a, ea, b, eb, e⟩ := e; exact ⟨_, iha _ ea, _, ihb _ eb, H.apply2 e⟩
+  case select ihc iha ihb =>
+    obtain ⟨c, ec, a, ea, b, eb, rfl⟩ := e
+    exact ⟨_, ihc _ ec, _, iha _ ea, _, ihb _ eb, (H.select ..).symm⟩
+  case fold ihs ihi =>
+    obtain ⟨s, es, e⟩ := e
+    refine ⟨_, ihs _ es, loop_map h (fun i a b e => ?_) _ _ _ _ e⟩
+    obtain ⟨x, ex, e⟩ := bind_eq_ok.mp e
+    exact bind_eq_ok.mpr ⟨_, ihi _ _ ex, H.apply2 e⟩
+  case withInt iha ihn => obtain ⟨a, ea, n, en, e⟩ := e; exact ⟨_, iha _ ea, n, H.int en, ihn _ _ e⟩
+  case fault => cases e
+
+theorem ofArray {shape} {values : Array V} {values' after after'} (same : values' = values.map h)
+    (waits : ∀ i id, after i id = true → after' i id = true) :
+    (Tensor.ofArray D shape values after).Refines h (.ofArray E shape values' after') := by
+  refine ⟨rfl, fun i => ?_, waits⟩
+  simp only [Tensor.ofArray, same, Array.getElem?_map]
+  cases values[i]? <;> simp [H.word]
+
+theorem scalar (w : Word) : (Tensor.scalar D (D.word w)).Refines h (.scalar E (E.word w)) :=
+  H.ofArray (by simp [H.word]) fun _ _ e => e
+
+theorem stage {ss : Array (Tensor V)} {ts : Array (Tensor W)} (r : Tensors h ss.toList ts.toList)
+    {stage : Stage} {s} (e : stage.eval D ss = .ok s) : ∃ t, stage.eval E ts = .ok t ∧ s.Refines h t := by
+  simp only [Stage.eval, bind_eq_ok, pure_eq_ok, Except.ok.injEq] at e ⊢
+  obtain ⟨values, e, rfl⟩ := e
+  refine ⟨_, ⟨values.map h, ?_, rfl⟩, H.ofArray rfl fun i id => Formula.uses_mono (fun k j => ?_) _⟩
+  · rw [← Array.map_empty (f := h)]
+    refine loop_map (Array.map h) (fun i a b e => ?_) _ _ _ _ e
+    obtain ⟨x, ex, e⟩ := bind_eq_ok.mp e
+    cases e
+    exact bind_eq_ok.mpr ⟨_, H.formula r _ _ ex, by simp⟩
+  · rcases r.at k with ⟨a, b⟩ | ⟨s, t, a, b, r⟩
+    · simp [a]
+    · simpa [a, b] using r.after j id
+
+theorem stages (loc) : ∀ (stages : List Stage) {ss : Array (Tensor V)} {ts : Array (Tensor W)},
+    Tensors h ss.toList ts.toList → (runStages D loc stages ss).Refines h (Tensors h) (runStages E loc stages ts)
+  | [], _, _, _ => .done .nil
+  | stage :: rest, ss, ts, r => by
+    unfold runStages
+    refine .bind (R := Tensor.Refines h) (.lift fun s e => ?_) fun s t st => ?_
+    · cases es : stage.eval D ss <;> rw [es] at e <;> cases e
+      obtain ⟨t, et, st⟩ := H.stage r es
+      exact ⟨t, by rw [et]; rfl, st⟩
+    have next := stages loc rest (ss := ss.push s) (ts := ts.push t) (by simpa using r.append (.cons st .nil))
+    split
+    · exact next
+    · exact next.bind fun _ _ r => .done (.cons st r)
+    · simp only [st.shape, st.get]
+      refine .bind (R := fun _ _ => True) (.iterate (fun _ _ _ _ => ?_) _ _ _ _ trivial) fun _ _ _ => next
+      exact .require (.done trivial)
+
+theorem operator (op : Operator) (loc) {ss ts} (r : Tensors h ss ts) :
+    (op.run D loc ss).Refines h (Tensors h) (op.run E loc ts) := by
+  unfold Operator.run
+  rw [r.map_eq (f := (·.shape)) fun _ _ r => r.shape]
+  split
+  · exact H.stages loc _ (by simpa using r)
+  · exact .fail
+
+end Domain.Hom
+end Lark

@@ -1,0 +1,81 @@
+import Lark.Check.Sound.Stage
+/-! Checked segments under a checked plan make a correct task. -/
+namespace Lark
+variable {K : Type} [Reals K] (x : Nat → Nat → K)
+
+/-- Segments that share out the visible cells show the claim together. -/
+theorem Meets.join {allocations outputs reference got} {stage : List Segment} {own : Segment → Memory (Val (Ext K))}
+    (nonempty : stage ≠ []) (meets : ∀ s ∈ stage, Meets x allocations outputs reference s.owes (own s))
+    (same : ∀ s ∈ stage, ∀ c, s.owes c → Memory.load (reals K) got c = (own s).load (reals K) c)
+    (covered : ∀ v ∈ claimedCells allocations outputs reference, ∃ s ∈ stage, s.owes v.cell) :
+    Meets x allocations outputs reference (fun _ => true) got := by
+  refine ⟨fun v mem _ => ?_, fun r isReference => ?_⟩
+  · obtain ⟨s, hs, owes⟩ := covered v (List.mem_append_left _ mem)
+    exact same s hs _ owes ▸ (meets s hs).1 v mem owes
+  obtain ⟨s, hs⟩ := List.exists_mem_of_ne_nil _ nonempty
+  obtain ⟨forms, want, marked, runs, runs', -⟩ := (meets s hs).2 r isReference
+  refine ⟨forms, want, marked, runs, runs', fun v mem _ => ?_⟩
+  obtain ⟨s, hs, owes⟩ := covered v (List.mem_append_right _ (by cases isReference; simpa using mem))
+  obtain ⟨-, _, _, again, again', agrees⟩ := (meets s hs).2 r isReference
+  cases runs.unique again
+  cases runs'.unique again'
+  exact same s hs _ owes ▸ agrees v mem owes
+
+theorem checkStages_sound {memory claim stages given code} (e : checkStages memory claim stages given code = .ok ())
+    {left : Segment → List (Access (Val (Ext K)))}
+    (valid : ∀ stage ∈ stages, ∀ s ∈ stage, s.Does x (left s) ∧ s.Keeps x (left s)) :
+    ∃ got, Runs (reals K) (.of (allocationsOf memory)) (code.map stepOf) ((startOf memory given).eval false x) got ∧
+      Meets x (allocationsOf memory) (claimOf claim).1 (claimOf claim).2 (fun _ => true) got := by
+  induction stages generalizing given code with
+  | nil => cases e
+  | cons stage rest ih =>
+    have later := (List.forall_mem_cons.mp valid).2
+    replace valid := valid stage (.head _)
+    cases rest <;>
+      simp only [checkStages, bind_eq_ok, ensure_eq_ok, List.all_eq_true, List.any_eq_true, decide_eq_true_eq] at e <;>
+      obtain ⟨_, checked, _, promises, e⟩ := e <;>
+      obtain ⟨nonempty, runs, agree⟩ := checkStage_sound x checked fun s mem => (valid s mem).1
+    · refine ⟨_, runs, Meets.join x nonempty (fun s mem => ?_) (fun s mem => (agree s mem).2.2) e⟩
+      simpa only [Segment.Keeps, promises s mem, Segment.start, (agree s mem).1, (agree s mem).2.1] using (valid s mem).2
+    · obtain ⟨got, runsRest, meets⟩ := ih e later
+      have writes : stage.flatMap left = ((stage.map (·.left)).flatMap Writes.decode).map (·.map (Term.eval false x)) := by
+        rw [List.flatMap_map, List.map_flatMap, List.flatMap_def, List.flatMap_def]
+        refine congrArg _ (List.map_congr_left fun s mem => ?_)
+        have keeps := (valid s mem).2
+        rwa [Segment.Keeps, promises s mem] at keeps
+      refine ⟨got, ?_, meets⟩
+      rw [← List.take_append_drop (stage.headD default).code.length code, List.map_append]
+      refine runs.append ?_
+      simpa only [writes, startOf, Store.eval_applyAll, List.flatMap_append, List.map_append, Memory.applyAll_append]
+        using runsRest
+
+theorem Text.steps_eq {code steps} (e : Text.steps code = .ok steps) : steps = code.map stepOf := by
+  induction code generalizing steps with
+  | nil => cases e; rfl
+  | cons line code ih =>
+    simp only [Text.steps, bind_eq_ok, pure_eq_ok, Except.ok.injEq] at e
+    obtain ⟨s, parsed, step, read, _, rest, rfl⟩ := e
+    simp [← ih rest, stepOf, bind_eq_ok.mpr ⟨s, parsed, read⟩, orDefault]
+
+theorem checkPlan_holdsFor {task plan p} (planned : checkPlan task plan) (read : Text.problem task = .ok p)
+    (checked : ∀ stage ∈ plan, ∀ text ∈ stage, checkSegment text) : p.HoldsFor K x := by
+  obtain ⟨_, -, planned⟩ := bind_eq_ok.mp (isOk_iff.mp planned)
+  unfold Text.problem at read
+  split at read
+  case h_2 => cases read
+  rename_i memory claim code lines
+  simp only [lines] at planned
+  simp only [bind_eq_ok, pure_eq_ok, Except.ok.injEq] at read
+  obtain ⟨_, readClaim, _, readMemory, _, readCode, rfl⟩ := read
+  have : ∀ s : Segment, ∃ left, s.check.isOk → s.Does x left ∧ s.Keeps x left := fun s =>
+    match e : s.check with
+    | .ok _ => (Segment.check_sound x e).imp fun _ valid _ => valid
+    | .error _ => ⟨[], nofun⟩
+  obtain ⟨left, valid⟩ := Classical.skolem.mp this
+  obtain ⟨got, runs, meets⟩ := checkStages_sound x planned (left := left) <| by
+    simp only [List.forall_mem_map]
+    exact fun stage hs text ht => valid _ (checked stage hs text ht)
+  simp only [startOf, allocationsOf, claimOf, readMemory, readClaim, orDefault, ← Text.steps_eq readCode] at runs meets
+  exact Problem.holdsFor_of_meets x runs meets
+
+end Lark

@@ -1,0 +1,75 @@
+import Lark.Check.Normal
+/-! The domain of terms. Integers and pointers are computed as far as they are known; floats never are. -/
+namespace Lark.Term
+
+/-- Built by reinterpreting or joining bits, and so never an integer. -/
+def isBits : Term → Bool
+  | unary (.toBits _) _ | word .poison => true
+  | binary .pack a b => a.isBits || b.isBits
+  | _ => false
+
+def mkUnary : Op1 → Term → Term
+  | .toFloat s, word (.int w v) => number (.ratio (interpret s w v))
+  | .ofBits _, word (.int _ v) => if v = 0 then number (.ratio 0) else word .poison
+  | op, word w => word (w.unary op)
+  | .ofBits format, t@(unary (.toBits format') a) =>
+    if format = format' ∧ a.kind = .float then a else unary (.ofBits format) t
+  | .half high, t@(binary .pack l h) => if t.isBits then (if high then h else l) else unary (.half high) t
+  | op, a => unary op a
+
+def mkBinary : Op2 → Term → Term → Term
+  | op, word (.int w a), word (.int w' b) => word (.binary op (.int w a) (.int w' b))
+  | .pack, a, b => binary .pack a b
+  | op, word a, word b => word (.binary op a b)
+  | _, word .poison, _ | _, _, word .poison => word .poison
+  | op, a, b => binary op a b
+
+def mkSelect : Term → Term → Term → Term
+  | word (.int _ c), a, b => if c ≠ 0 then a else b
+  | word _, _, _ => word .poison
+  | c, a, b => select c a b
+
+def known (normalise : Bool) : Term → Known
+  | word w => w.known
+  | t => match t.kind with
+    | .int _ => match (if normalise then Normal.constant? t else none) with
+      | some n => .int n
+      | none => .open
+    | _ => .unusable .undecided
+
+/-- The semantics gives poison for these, which would hide from the user what is missing. -/
+def bitsFault : Option Fault := some { kind := .unsupported, message := "arithmetic on the bits of a float" }
+
+def holdsBits : Term → Bool
+  | word _ => false
+  | t => t.isBits
+
+def unaryFault : Op1 → Term → Option Fault
+  | .ofBits _, word (.int _ 0) | .half _, _ => none
+  | .ofBits _, t => if t.kind matches .int _ then bitsFault else none
+  | _, t => if t.holdsBits then bitsFault else none
+
+def _root_.Lark.IntOp.isTotal : IntOp → Bool
+  | .div _ | .rem _ | .shl | .shr _ => false
+  | _ => true
+
+/-- Whether the operation is defined for every left operand of that kind. -/
+def safeRight (op : IntOp) : Kind → Term → Bool
+  | .int w, word (.int _ v) => v ≠ -1 && op.defined w 0 v
+  | _, _ => false
+
+def binaryFault : Op2 → Term → Term → Option Fault
+  | op, word a, word b => Word.binaryFault op a b
+  | _, word .poison, _ | _, _, word .poison => none
+  | .int op, a, b =>
+    if a.holdsBits || b.holdsBits then bitsFault
+    else if op.isTotal || safeRight op a.kind b then none
+    else some { kind := .undecided, message := "a divisor or shift depends on the value of a float input" }
+  | _, _, _ => none
+
+/-- With `normalise`, a mask or branch that is not a plain constant is put to the normaliser. -/
+def domain (normalise : Bool := false) : Domain Term :=
+  { word, number, unary := mkUnary, binary := mkBinary, select := mkSelect, known := known normalise
+    unaryFault, binaryFault }
+
+end Lark.Term

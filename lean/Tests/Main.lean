@@ -1,0 +1,13 @@
+import Tests.Laws
+import Tests.Segments
+/-! Runs the Lean tests natively. `lake test` also builds the files that test themselves as they compile. -/
+
+def suites : List (String × List (String × (Unit → Bool))) :=
+  [("laws", Tests.Laws.cases), ("segments", Tests.Segments.cases)]
+
+def main : IO UInt32 := do
+  let cases := suites.flatMap fun (suite, cases) => cases.map fun (name, run) => (s!"{suite}: {name}", run)
+  let failed := cases.filter (!·.2 ())
+  for (name, _) in failed do IO.println s!"FAILED {name}"
+  IO.println s!"{cases.length - failed.length} passed, {failed.length} failed"
+  return if failed.isEmpty then 0 else 1

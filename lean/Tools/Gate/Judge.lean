@@ -1,0 +1,40 @@
+import Lean.Environment
+import Lean.Util.FoldConsts
+import Tools.Gate.Certificate
+/-! The gate's judgement: Lean's kernel checks the declarations; then the statement and the axioms are compared. -/
+namespace Lark.Gate
+open Lean
+
+def standardAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
+
+/-- The axioms that a constant rests on, found by walking every constant that it uses. -/
+def axiomsOf (env : Kernel.Environment) (root : Name) : Except String (List ConstantVal) := do
+  let mut seen : Std.HashSet Name := {root}
+  let mut pending := #[root]
+  let mut axioms := []
+  while h : 0 < pending.size do
+    let some info := env.find? pending.back | throw s!"{pending.back} is not declared"
+    pending := pending.pop
+    if info matches .axiomInfo _ then axioms := info.toConstantVal :: axioms
+    for name in info.getUsedConstantsAsSet do
+      unless seen.contains name do
+        seen := seen.insert name
+        pending := pending.push name
+  return axioms
+
+/-- `evaluated` holds the statements that were found true natively. Gives the theorem's axioms. -/
+def judge (trusted : Kernel.Environment) (task : String) (evaluated : List Expr) (candidate : List Declaration) :
+    Except String (List Name) := do
+  let env ← candidate.foldlM (init := trusted) fun env declaration => do
+    unless declaration matches .axiomDecl _ | .thmDecl _ do throw "a certificate holds only axioms and theorems"
+    (env.addDeclCore 0 0 declaration none).mapError fun _ =>
+      s!"Lean's kernel rejects {declaration.getNames}"
+  let some (.thmInfo final) := env.find? theoremName | throw s!"there is no theorem {theoremName}"
+  unless final.type == taskStatement task do throw "the theorem does not state that this task is correct"
+  let axioms ← axiomsOf env theoremName
+  for a in axioms do
+    unless standardAxioms.contains a.name || evaluated.contains a.type do
+      throw s!"the theorem rests on {a.name}, which no check stands behind"
+  return (axioms.map (·.name)).mergeSort (·.toString ≤ ·.toString)
+
+end Lark.Gate

@@ -1,0 +1,117 @@
+import Lark.Check.Segments.Plan
+/-!
+Turns an agent's cuts into segments. It runs the program once to learn each piece's footprint and what
+it leaves behind. It is not trusted: `checkPlan` and `checkSegment` judge what it writes.
+-/
+namespace Lark.Survey
+
+inductive Cut
+  | steps (first stop : Nat)
+  | programs (step first stop : Nat)
+  deriving Inhabited
+
+def Cut.parse (line : String) : Except String Cut :=
+  let words := (line.splitOn " ").filter (· ≠ "")
+  match words.head?, words.tail.mapM String.toNat? with
+  | some "steps", some [first, stop] => .ok (.steps first stop)
+  | some "programs", some [step, first, stop] => .ok (.programs step first stop)
+  | _, _ => .error s!"not a cut: {line}"
+
+def Cut.sameLaunch : Cut → Cut → Bool
+  | .programs step .., .programs step' .. => step = step'
+  | _, _ => false
+
+/-- Sorts the spans and joins those that touch. -/
+def tidy (spans : Array Span) : Footprint :=
+  let sorted := spans.toList.mergeSort fun s t => s.alloc < t.alloc || s.alloc = t.alloc && s.low ≤ t.low
+  sorted.foldl (init := #[]) fun f s => match f.back? with
+    | some last =>
+      if last.alloc = s.alloc ∧ s.low ≤ last.high then f.pop.push { last with high := max last.high s.high } else f.push s
+    | none => f.push s
+
+def spanOf (e : Event Term) : Span := ⟨e.cell.alloc, e.cell.offset, e.cell.offset + e.cell.ty.size⟩
+
+def everything (allocations : Array Allocation) : Footprint :=
+  allocations.mapIdx fun alloc a => ⟨alloc, 0, a.count * a.ty.size⟩
+
+/-- The bytes of whole allocations that are outside `f`. -/
+def without (whole f : Footprint) : Footprint :=
+  whole.flatMap fun all =>
+    let (gaps, low) := (f.filter (·.alloc = all.alloc)).foldl (init := (#[], 0)) fun (gaps, low) s =>
+      (gaps.push ⟨all.alloc, low, s.low⟩, s.high)
+    (gaps.push { all with low }).filter fun s => s.low < s.high
+
+/-- The segments with their code and no contract yet: enough to find a gap or an overlap. -/
+def outline (memory claim : String) (code : List String) (cuts : List Cut) : List (List Segment) :=
+  let stages := cuts.splitBy Cut.sameLaunch
+  stages.mapIdx fun i stage => stage.map fun cut =>
+    let given := ((stages.take i).flatMap id).map fun _ => ""
+    let promise := if i + 1 = stages.length then .finishes claim else .leaves ""
+    match cut with
+    | .steps first stop => { memory, given, promise, code := (code.take stop).drop first, part := none }
+    | .programs step first stop =>
+      { memory, given, promise, code := code[step]?.toList
+        part := some { first, count := stop - first, reads := #[], writes := #[], duty := everything (allocationsOf memory) } }
+
+def accesses (layout : Layout) (step : Step) (first count : Nat) (store : Store Term) :
+    Except Fault (Store Term × List (Event Term)) := do
+  let run ← executeGrid Term.domain (step.process (Term.domain true) layout) (List.range' first count) store []
+  return (run.store, run.logs.flatten)
+
+/-- What a segment accesses when it runs alone from `start`. -/
+def survey (layout : Layout) (start : Memory Term) (s : Segment) : Except Fault (List (Event Term)) := do
+  let mut store : Store Term := { base := start }
+  let mut events := []
+  for line in s.code do
+    let step := stepOf line
+    let (next, more) ← accesses layout step (s.part.elim 0 (·.first)) (s.part.elim step.count (·.count)) store
+    store := next
+    events := events ++ more
+  return events
+
+/-- Gives each piece its footprint. Reads of an allocation that no piece writes count as reading all of it. -/
+def withFootprints (allocations : Array Allocation) (stage : List (Segment × List (Event Term))) : List Segment :=
+  let writesOf (events : List (Event Term)) := tidy ((events.filter (!·.isRead)).toArray.map spanOf)
+  let whole := everything allocations
+  let written := tidy (stage.toArray.flatMap (writesOf ·.2))
+  let isWritten := whole.map fun all => written.any (·.alloc = all.alloc)
+  stage.mapIdx fun i (s, events) =>
+    let reads := (events.filter fun e => e.isRead && isWritten[e.cell.alloc]!).toArray.map spanOf
+    let writes := writesOf events
+    { s with part := s.part.map fun part =>
+      { part with writes, reads := tidy (reads ++ whole.filter (!isWritten[·.alloc]!))
+                  duty := if i = 0 then tidy (writes ++ without whole written) else writes } }
+
+def fill (allocations : Array Allocation) (stages : List (List Segment)) : Except Fault (List (List Segment)) := do
+  let mut store := initialStore allocations
+  let mut given := []
+  let mut plan := []
+  for stage in stages do
+    let stage := stage.map ({ · with given })
+    if stage matches [{ part := none, promise := .finishes _, .. }] then return plan ++ [stage]
+    let logs ← stage.mapM (survey (.of allocations) store.get)
+    let filled := ((withFootprints allocations (stage.zip logs)).zip logs).map fun (s, events) =>
+      if s.promise matches .leaves _ then { s with promise := .leaves (Writes.encode (effects events)) } else s
+    plan := plan ++ [filled]
+    given := given ++ filled.map (·.left)
+    store := store.applyAll Term.domain (logs.flatMap effects)
+  return plan
+
+inductive Outcome | planned (plan : List (List String)) | rejected (reason : String) | failed (fault : Fault)
+
+def plan (task : String) (cuts : List Cut) : Outcome :=
+  match Text.lines task with
+  | _ :: memory :: claim :: code =>
+    let stages := outline memory claim code cuts
+    match checkStages memory claim stages [] code with
+    | .error reason => .rejected reason
+    | .ok _ => match fill (allocationsOf memory) stages with
+      | .error fault => .failed fault
+      | .ok stages =>
+        let texts := stages.map (·.map Segment.toText)
+        match planVerdict task texts with
+        | .error reason => .rejected reason
+        | .ok _ => .planned texts
+  | _ => .rejected "not a task"
+
+end Lark.Survey
