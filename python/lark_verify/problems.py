@@ -24,11 +24,16 @@ class Place(NamedTuple):
         return {"file": self.file, "line": self.line}
 
 
+# PyTorch, Triton and what they import. Each is the start of a name in site-packages.
+_TOOLS = ("torch/", "torch-", "torchgen/", "functorch/", "triton/", "triton-", "numpy", "sympy")
+_TOOLS_TOO = ("mpmath", "gmpy2", "optree", "networkx", "packaging", "typing_extensions", "psutil")
+
+
 @cache
 def _machinery() -> tuple[str, ...]:
     packages = sysconfig.get_path("purelib")
-    folders = [os.path.join(packages, name) for name in ("torch", "triton", "numpy", "sympy")]
-    return tuple(folder + os.sep for folder in (*folders, os.path.dirname(__file__)))
+    tools = (os.path.join(packages, name) for name in _TOOLS + _TOOLS_TOO)
+    return (*tools, os.path.dirname(__file__) + os.sep)
 
 
 @cache
@@ -102,7 +107,11 @@ def describe(error: BaseException) -> str:
 def as_problem(error: BaseException, fallback: Place) -> Problem:
     """What to report for an exception that left user code."""
     problem = Unsupported.raised[0] if Unsupported.raised else error
-    if not isinstance(problem, Problem):
+    if isinstance(problem, AttributeError) and "'_OpNamespace'" in str(problem):
+        op = f"torch.ops.{getattr(problem.obj, 'name', '')}.{problem.name}"
+        message = f"{op} is not registered from Python, and compiled ops are not supported"
+        problem = Unsupported(message, place_of(error))
+    elif not isinstance(problem, Problem):
         problem = TaskError(describe(error), place_of(error))
     if not problem.place.file:
         return type(problem)(problem.message, fallback)

@@ -1,5 +1,6 @@
 """python -m lark_verify.capture REQUEST.json OUT.json"""
 
+import gc
 import json
 import os
 import sys
@@ -21,8 +22,10 @@ def main(arguments: list[str]) -> int:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     request.apply_environment()
 
+    gc.disable()  # These imports make many objects and no garbage.
     from lark_verify.capture.run import capture  # PyTorch and Triton read the environment
 
+    gc.enable()
     out.write_text(json.dumps(capture(request), allow_nan=False))
     return 0
 

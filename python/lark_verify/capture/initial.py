@@ -88,7 +88,7 @@ class InitialMemory:
         source = self._helper(allocation, allocation.dtype, init)
         whole = Traced.over(allocation, allocation.whole())
         arguments = {"condition": mask, "self": source, "other": whole}
-        return torch_step("aten.where.self", arguments, whole, allocation.place)
+        return torch_step("aten.where.self", arguments, [whole], allocation.place)
 
     def _helper(self, owner: Allocation, dtype: torch.dtype, init: str | Json) -> Traced:
         layout = torch.empty(owner.count, dtype=dtype, device="meta")

@@ -116,8 +116,11 @@ def record(
     except BaseException as error:
         recording.problem = as_problem(error, place)
     else:
-        recording.steps, recording.kernels = recorder.steps, recorder.kernels
-        recording.written, recording.assumptions = recorder.ordering.written(), recorder.assumptions
+        recording.steps, recording.kernels = recorder.tape.steps, recorder.tape.kernels
+        recording.written, recording.assumptions = (
+            recorder.tape.ordering.written(),
+            recorder.tape.assumptions,
+        )
         recording.allocations = [
             allocation.to_json(recorder.constants.get(allocation.index, "unwritten"))
             for allocation in recorder.allocations[first_new:]

@@ -1,9 +1,13 @@
 """One capture, from the request to the JSON that the readers take."""
 
+import gc
+import inspect
 import math
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-import torch
+import torch.fx.experimental.symbolic_shapes
 
 from lark_verify.capture import sources
 from lark_verify.capture.compare import check_not_empty, check_outputs
@@ -30,12 +34,19 @@ from lark_verify.tensors.traced import Traced
 MAX_VARIANTS = 64
 
 
-def capture(request: Request) -> Json:
+def capture_functions(device: str = "h100", **functions: Callable[..., Any] | None) -> Json:
+    """Captures `kernel`, `inputs` and `reference` given as functions. This process stays as it is."""
+    given = {name: function for name, function in functions.items() if function is not None}
+    request = Request(Path(inspect.getfile(given["kernel"])), device=device)
+    return isolated(lambda: capture(request, given), "the capture", Place(str(request.task)))
+
+
+def capture(request: Request, definitions: dict[str, Any] | None = None) -> Json:
     """Changes PyTorch, Triton and the import system for good, so a process captures one task."""
     result: Json = {"format": FORMAT, "status": "ok", "sizes": request.sizes, "claim": ""}
     result |= {"assumptions": [], "kernels": [], "variants": []}
     try:
-        _Capture(request, result).run()
+        _Capture(request, definitions, result).run()
     except KeyboardInterrupt:
         raise
     except BaseException as error:
@@ -52,13 +63,14 @@ def _size_json(value: Any) -> Any:
 
 
 class _Capture:
-    def __init__(self, request: Request, result: Json) -> None:
+    def __init__(self, request: Request, definitions: dict[str, Any] | None, result: Json) -> None:
         self._result = result
         self._device = find_device(request.device)
         self._allocations: list[Allocation] = []
         self._assumptions: list[str] = []
         sources.watch()
         cuda.install(self._device)
+        gc.freeze()  # A collection in a fork would copy all of PyTorch's pages.
         hooks.install_driver(self._device)
         hooks.forbid_launches("a kernel is launched outside kernel()")
         if request.library_root is not None:
@@ -66,7 +78,7 @@ class _Capture:
         seed()
         setup = Setup(self._allocations)
         with setup.tracing():
-            self._task = Task(request.task)
+            self._task = Task(request.task, definitions)
             sizes = self._task.all_sizes(request.sizes)
             result["sizes"] = {name: _size_json(value) for name, value in sizes.items()}
             self._arguments = self._task.make_arguments(sizes)
@@ -120,7 +132,7 @@ class _Capture:
         self, programs: list[Recording], reference: Recording | None
     ) -> dict[int, Allocation]:
         """Names the tensors that were made before the calls but are not arguments."""
-        for name, value in vars(self._task.module).items():
+        for name, value in self._task.definitions.items():
             if isinstance(value, Traced) and not value.allocation.name:
                 value.allocation.name = name
         shared = {a.index: a for a in self._allocations if not a.argument}

@@ -37,18 +37,18 @@ class Arguments:
 class Task:
     """A task file that has been run."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, definitions: dict[str, Any] | None = None) -> None:
         self.path = path
         if not path.is_file():
             raise TaskError(f"cannot read {path}", Place(str(path)))
-        self.module = _import(path)
+        self.definitions = vars(_import(path)) if definitions is None else definitions
         self.kernel = self._function("kernel", "the host wrapper that launches the kernels")
         self.inputs = self._function("inputs", "which returns the arguments of kernel()")
-        has_reference = "reference" in vars(self.module)
+        has_reference = "reference" in self.definitions
         self.reference = self._function("reference", "in PyTorch") if has_reference else None
-        if "requires" in vars(self.module):
+        if "requires" in self.definitions:
             raise Unsupported(
-                "requires() is not supported yet", self.place_of(self.module.requires)
+                "requires() is not supported yet", self.place_of(self.definitions["requires"])
             )
 
     def place_of(self, function: Callable[..., Any]) -> Place:
@@ -111,7 +111,7 @@ class Task:
             raise TaskError(message, self.place_of(function)) from error
 
     def _function(self, name: str, purpose: str) -> Callable[..., Any]:
-        function: Callable[..., Any] | None = vars(self.module).get(name)
+        function: Callable[..., Any] | None = self.definitions.get(name)
         if function is None:
             raise TaskError(f"the task does not define {name}(), {purpose}", Place(str(self.path)))
         if hasattr(function, "run") and hasattr(function, "arg_names"):

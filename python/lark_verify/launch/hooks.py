@@ -120,7 +120,7 @@ class Launcher:
         Autotuner.run = lambda tuner, /, *args, **kwargs: tuning.run(tuner, *args, **kwargs)
 
     def assume(self, text: str) -> None:
-        self._recorder.assumptions.append(f"the wrapper is told that {text}")
+        self._recorder.tape.assumptions.append(f"the wrapper is told that {text}")
 
     def run(
         self, function: JITFunction, /, *args: Any, grid: Any, warmup: bool, **kwargs: Any
@@ -155,7 +155,7 @@ class Launcher:
         ]
         if 0 not in extents:  # Triton skips an empty grid
             step = {"grid": extents, **here().to_json(), "args": arguments}
-            self._recorder.launch(compiled.kernel, step, list(pointers.values()), written)
+            self._recorder.tape.launch(compiled.kernel, step, list(pointers.values()), written)
         return handle
 
     def _check_threads(self, compiled: Compiled) -> None:

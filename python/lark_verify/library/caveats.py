@@ -1,18 +1,13 @@
 """How a library's loading here differed from an ordinary import, for the result's assumptions."""
 
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple
 
 
 class Kind(Enum):
-    """The value is the assumption's sentence."""
-
-    ON_DEMAND = (
-        "the modules of {} that the task does not use have no effect on it: they were not run"
-    )
-    MISSING = "the library is used as it is without these packages, which it looked for: {}"
-    FAILED = "these top-level statements could not run here, and change nothing but the names in them: {}"
-    REPLACED = "these answer from the device profile: {}"
+    LOADED = auto()  # a package
+    MISSING = auto()  # a module that the library looked for
+    FAILED = auto()  # a top-level statement that may have had an effect
 
 
 class Caveat(NamedTuple):
@@ -28,5 +23,12 @@ def note(kind: Kind, subject: str) -> None:
 
 
 def sentences() -> list[str]:
-    subjects = {kind: sorted(c.subject for c in noted if c.kind is kind) for kind in Kind}
-    return [kind.value.format(", ".join(names)) for kind, names in subjects.items() if names]
+    loaded, missing, failed = (sorted(c.subject for c in noted if c.kind is kind) for kind in Kind)
+    if not loaded:
+        return []
+    without = f", without {', '.join(missing)}" if missing else ""
+    skipped = f", and top-level statements that could not run ({len(failed)})," if failed else ""
+    return [
+        f"{', '.join(loaded)} was loaded on demand{without}: "
+        f"the modules that the task does not use{skipped} do not change its wrapper"
+    ]

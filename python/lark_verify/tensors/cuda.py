@@ -1,9 +1,11 @@
 """Answers `torch.cuda`'s questions from a device profile."""
 
+import gc
+import inspect
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 from typing import Any, NoReturn
 
 import torch
@@ -121,7 +123,17 @@ def install(device: Device) -> None:
     torch.utils._device.DeviceContext.__torch_function__ = _pass_through
     torch.compile = torch.jit.script = torch.compiler.disable = _leave_uncompiled
     torch.compiler.assume_constant_result = torch.compiler.allow_in_graph = _leave_uncompiled
-    torch._disable_dynamo = torch._compile._disable_dynamo = _leave_uncompiled
+    _bypass_dynamo()
+
+
+def _bypass_dynamo() -> None:
+    """Many of PyTorch's functions import Dynamo, which takes a second, only to switch it off."""
+    wrapper = torch._disable_dynamo(lambda: None).__code__
+    for function in gc.get_objects():
+        if type(function) is FunctionType and function.__code__ is wrapper:
+            wrapped = inspect.getclosurevars(function).nonlocals["fn"]
+            vars(wrapped)["__dynamo_disable"] = wrapped
+    torch._disable_dynamo = _leave_uncompiled
 
 
 def _leave_uncompiled(function: Any = None, *args: Any, **kwargs: Any) -> Any:

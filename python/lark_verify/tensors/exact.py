@@ -122,11 +122,14 @@ def _any(x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
     return aten.any.dims(x, all_dims(x, dim), keepdim)
 
 
-@rule(aten.all)
+@rule(aten.all.default, aten.all.dim)
 def _all(x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
-    if dim == []:
-        return x != 0
-    return _any(x.logical_not(), dim, keepdim).logical_not()
+    return aten.all.dims(x, all_dims(x, dim), keepdim)
+
+
+@rule(aten.sort.default)
+def _sort(x: Tensor, dim: int = -1, descending: bool = False) -> Any:
+    return aten.sort.stable(x, stable=False, dim=dim, descending=descending)
 
 
 @rule(aten.linalg_vector_norm)
@@ -227,9 +230,28 @@ def _silu(x: Tensor) -> Tensor:
     return x * x.sigmoid()
 
 
+@rule(aten.gelu)
+def _gelu(x: Tensor, approximate: str = "none") -> Tensor:
+    if approximate == "tanh":
+        return 0.5 * x * (1 + (math.sqrt(2 / math.pi) * (x + 0.044715 * (x * x * x))).tanh())
+    return 0.5 * x * (1 + (x * math.sqrt(0.5)).erf())
+
+
+@rule(aten.softplus)
+def _softplus(x: Tensor, beta: float = 1, threshold: float = 20) -> Tensor:
+    scaled = x if beta == 1 else x * beta
+    smooth = scaled.exp().log1p()
+    return torch.where(scaled > threshold, x, smooth if beta == 1 else smooth / beta)
+
+
+@rule(aten.log_sigmoid_forward)
+def _log_sigmoid(x: Tensor) -> tuple[Tensor, None]:
+    return x.sigmoid().log(), None
+
+
 @rule(aten.rsub)
 def _rsub(x: Tensor, other: Any, alpha: float = 1) -> Tensor:
-    return aten.sub.Tensor(_tensor_like(other, x), x, alpha=alpha)
+    return aten.sub.Tensor(other, x, alpha=alpha)
 
 
 @rule(aten.floor_divide)
@@ -283,34 +305,9 @@ def _repeat(x: Tensor, repeats: Sequence[int]) -> Tensor:
     return spread.expand([n for pair in pairs for n in pair]).reshape([r * n for r, n in pairs])
 
 
-@rule(aten.index_select)
-def _index_select(x: Tensor, dim: int, index: Tensor) -> Tensor:
-    if x.dim() == 0:
-        return x
-    return x.gather(dim, _spread(index, x, dim))
-
-
-def _spread(index: Tensor, x: Tensor, dim: int) -> Tensor:
-    """A 1-D index as `gather` and `scatter` take it. Like `index_select`, they refuse negatives."""
-    dim %= x.dim()
-    line = index.long().reshape([-1 if d == dim else 1 for d in range(x.dim())])
-    return line.expand([-1 if d == dim else n for d, n in enumerate(x.shape)])
-
-
 @rule(aten.embedding)
 def _embedding(weight: Tensor, index: Tensor, *unused: Any) -> Tensor:
     return weight.index_select(0, index.reshape(-1)).view(*index.shape, weight.shape[1])
-
-
-@rule(aten.index_copy)
-def _index_copy(x: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
-    return x.scatter(dim, _spread(index, source, dim), source) if x.dim() else source
-
-
-@rule(aten.index_add)
-def _index_add(x: Tensor, dim: int, index: Tensor, source: Tensor, alpha: float = 1) -> Tensor:
-    source = source if alpha == 1 else source * alpha
-    return x.scatter_add(dim, _spread(index, source, dim), source) if x.dim() else x + source
 
 
 @rule(aten.flip)
@@ -318,11 +315,6 @@ def _flip(x: Tensor, dims: Sequence[int]) -> Tensor:
     for dim in dims if x.dim() else ():
         x = aten.index.Tensor(x, _at(dim, x, torch.arange(x.shape[dim] - 1, -1, -1)))
     return x
-
-
-@rule(aten.scatter.value)
-def _scatter_value(x: Tensor, dim: int, index: Tensor, value: Any) -> Tensor:
-    return x.scatter(dim, index, x.new_full(index.shape, value))
 
 
 @rule(aten.tril)

@@ -30,13 +30,13 @@ def argument_json(value: Any) -> Json | None:
     raise Unsupported(f"an argument of type {type(value).__name__} is not supported")
 
 
-def torch_step(name: str, arguments: dict[str, Any], output: Traced, place: Place) -> Json:
+def torch_step(name: str, arguments: dict[str, Any], outputs: list[Traced], place: Place) -> Json:
     return {
         "kind": "torch",
         "op": name,
         **place.to_json(),
         "args": {key: argument_json(value) for key, value in arguments.items()},
-        "outputs": [output.to_json()],
+        "outputs": [output.to_json() for output in outputs],
     }
 
 

@@ -1,0 +1,171 @@
+"""python -m lark_verify.fetch NAME VERSION SHA256 CACHE_DIR
+
+Unpacks one pinned file of a release into a cache, and prints the folder that holds its package.
+The index, certificates and proxies are pip's. `pip download` is not used, because it would run an
+sdist's build code: nothing from the release is run or installed here.
+"""
+
+import fcntl
+import hashlib
+import logging
+import re
+import shutil
+import sys
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+_CACHE_FORMAT = 1
+_ARCHIVES = (".whl", ".zip", ".tar.gz")
+
+
+class FetchError(Exception):
+    """Its message is one line."""
+
+
+def _normalised(name: str) -> str:
+    return re.sub(r"[-_.]+", "_", name).lower()
+
+
+def _is_release(filename: str, name: str, version: str) -> bool:
+    for suffix in filter(filename.endswith, _ARCHIVES):
+        stem = filename.removesuffix(suffix)
+        stem = "-".join(stem.split("-")[:2]) if suffix == ".whl" else stem
+        return _normalised(stem) == _normalised(f"{name}-{version}")
+    return False
+
+
+def _links(session: Any, options: Any, name: str) -> Iterator[Any]:
+    """Every file that pip knows for a project, for whichever platform."""
+    from pip._internal.index.collector import LinkCollector, parse_links
+
+    collector = LinkCollector.create(session, options)
+
+    def on_page(link: Any) -> list[Any]:
+        page = collector.fetch_response(link)
+        return [] if page is None else list(parse_links(page))
+
+    found = collector.collect_sources(name, on_page)
+    for source in filter(None, (*found.find_links, *found.index_urls)):
+        yield from source.file_links()
+        yield from source.page_candidates()
+
+
+def _download(name: str, version: str, sha256: str, folder: Path) -> Path:
+    from pip._internal.commands import create_command  # slow, and a cached release needs none of it
+    from pip._internal.exceptions import PipError
+
+    logging.getLogger("pip").setLevel(logging.CRITICAL)
+    command = create_command("download")
+    try:
+        options, _ = command.parse_args(["--no-cache-dir", "--no-input"])
+        with command.main_context():
+            session = command.get_default_session(options)
+            seen = []
+            for link in _links(session, options, name):
+                if not _is_release(link.filename, name, version):
+                    continue
+                seen.append(link.filename)
+                if link.hash_name != "sha256" or link.hash == sha256:
+                    archive = folder / PurePosixPath(link.filename).name
+                    if _save(session, link.url_without_fragment, archive) == sha256:
+                        return archive
+    except (PipError, OSError) as error:
+        raise FetchError(f"the download failed: {' '.join(str(error).split())}") from error
+    if not seen:
+        raise FetchError("the package index has no such release, or cannot be reached")
+    raise FetchError(f"none of its files has the sha256 {sha256} (tried {', '.join(seen)})")
+
+
+def _save(session: Any, url: str, path: Path) -> str:
+    """Returns the file's SHA-256."""
+    digest = hashlib.sha256()
+    response = session.get(url, stream=True, headers={"Accept-Encoding": "identity"})
+    with response, path.open("wb") as file:
+        response.raise_for_status()
+        for chunk in response.iter_content(1 << 20):
+            digest.update(chunk)
+            file.write(chunk)
+    return digest.hexdigest()
+
+
+def _check_member(name: str) -> None:
+    if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
+        raise FetchError(f"the archive would write outside its folder: {name!r}")
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    folder.mkdir()
+    try:
+        if archive.name.endswith(".tar.gz"):
+            with tarfile.open(archive) as tar:
+                for member in tar:
+                    _check_member(member.name)
+                    tar.extract(member, folder, filter="data")
+        else:
+            with zipfile.ZipFile(archive) as wheel:
+                for name in wheel.namelist():
+                    _check_member(name)
+                wheel.extractall(folder)
+    except (tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
+        raise FetchError(f"cannot unpack {archive.name}: {' '.join(str(error).split())}") from error
+
+
+def _package_root(folder: Path, name: str) -> Path:
+    """A wheel holds its packages at the top. An sdist has one folder, perhaps with `src` in it."""
+    entries = list(folder.iterdir())
+    package = _normalised(name)
+    if len(entries) == 1 and entries[0].is_dir() and entries[0].name != package:
+        folder = entries[0]
+    for inner in (folder / "src", folder / "python"):
+        if (inner / package).is_dir() and not (folder / package).is_dir():
+            return inner
+    return folder
+
+
+def fetch(name: str, version: str, sha256: str, cache: Path) -> Path:
+    """Uses no network if the release is in the cache. Any number of processes may call it at once."""
+    sha256 = sha256.lower()
+    if not re.fullmatch(r"[0-9a-f]{64}", sha256):
+        raise FetchError(f"a sha256 is 64 hexadecimal digits, not {sha256!r}")
+    if not all(re.fullmatch(r"[A-Za-z0-9][\w.+!-]*", part) for part in (name, version)):
+        raise FetchError("that is not a project's name and a version")
+    cache = cache.absolute() / f"format-{_CACHE_FORMAT}"
+    target = cache / f"{_normalised(name)}-{version}-{sha256}"
+    if not target.is_dir():
+        cache.mkdir(parents=True, exist_ok=True)
+        with (cache / f"{target.name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not target.is_dir():
+                _fill(target, name, version, sha256)
+    return _package_root(target, name)
+
+
+def _fill(target: Path, name: str, version: str, sha256: str) -> None:
+    """The target appears whole, or not at all."""
+    prefix = f"{target.name}.partial-"
+    for interrupted in target.parent.glob(f"{prefix}*"):
+        shutil.rmtree(interrupted)
+    with tempfile.TemporaryDirectory(prefix=prefix, dir=target.parent) as work:
+        _unpack(_download(name, version, sha256, Path(work)), Path(work, "files"))
+        Path(work, "files").rename(target)
+
+
+def main(arguments: list[str]) -> int:
+    if len(arguments) != 4:
+        print(f"usage: {(__doc__ or '').splitlines()[0]}", file=sys.stderr)
+        return 2
+    name, version, sha256, cache = arguments
+    try:
+        print(fetch(name, version, sha256, Path(cache)))
+    except (FetchError, OSError) as error:
+        print(f"cannot fetch {name} {version}: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
