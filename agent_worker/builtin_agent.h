@@ -1,0 +1,15 @@
+// The deterministic planner, which needs no model.
+#pragma once
+
+#include "agent_worker/agent.h"
+
+namespace lark {
+
+// Leaves a small task whole, and cuts a large one between launches and across grids into segments of like cost.
+// After a rejection it cuts between launches only, and then not at all.
+class BuiltinAgent final : public Agent {
+ public:
+  std::optional<std::string> plan(const PlanRequest& request) override;
+};
+
+}  // namespace lark

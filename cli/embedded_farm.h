@@ -1,0 +1,32 @@
+// The private farm of one `lark verify`.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+
+#include "common/config.h"
+#include "common/files.h"
+
+namespace lark {
+
+// Starts a keeper (keeper.h), which starts the rest. The keeper watches a pipe that only we hold, so the farm and its
+// folder go away however this process ends.
+class EmbeddedFarm {
+ public:
+  explicit EmbeddedFarm(const Config& config);
+  EmbeddedFarm(const EmbeddedFarm&) = delete;
+  EmbeddedFarm& operator=(const EmbeddedFarm&) = delete;
+  // Returns once nothing of the farm is left.
+  ~EmbeddedFarm();
+
+  std::string address() const;
+  bool running();
+
+ private:
+  TempFolder folder_;
+  Pipe lifeline_;
+  pid_t keeper_;
+};
+
+}  // namespace lark

@@ -1,0 +1,120 @@
+// The output of --json. Scripts depend on these names: add fields, and rename none.
+#include <cmath>
+
+#include "cli/report.h"
+#include "cli/result_view.h"
+#include "cli/sizes.h"
+#include "common/text.h"
+#include "common/worker.h"
+
+namespace lark {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSchema = 1;
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+double rounded(double seconds) { return std::round(seconds * 1000) / 1000; }
+
+template <typename Items, typename Convert>
+Json array_of(const Items& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+template <typename Items>
+Json array_of(const Items& items) {
+  return array_of(items, [](const auto& item) { return item; });
+}
+
+Json launch_json(const pb::Launch& launch) {
+  return {{"kernel", launch.kernel()},
+          {"file", shown_path(launch.file())},
+          {"line", launch.line()},
+          {"grid", array_of(launch.grid())}};
+}
+
+Json theorem_json(const pb::Variant& variant) {
+  const pb::Acceptance& acceptance = variant.acceptance();
+  return {{"config", or_null(variant.label())},
+          {"theorem", acceptance.theorem()},
+          {"axioms", array_of(acceptance.axioms())},
+          {"segments", acceptance.segments()},
+          {"lean", acceptance.lean()}};
+}
+
+Json job_json(const pb::JobRecord& record) {
+  const pb::Job& job = record.job();
+  return {{"kind", name_of(job.kind())},
+          {"variant", job.kind() == pb::Job::TRANSLATE ? Json() : Json(job.variant())},
+          {"segment", job.kind() == pb::Job::SEGMENT ? Json(job.segment()) : Json()},
+          {"worker", record.worker()},
+          {"seconds", rounded(record.seconds())},
+          {"lost", record.lost()}};
+}
+
+Json problem_json(const pb::Problem& problem) {
+  return {{"obligation", or_null(problem.obligation())},
+          {"message", problem.message()},
+          {"file", or_null(shown_path(problem.file()))},
+          {"line", problem.line() > 0 ? Json(problem.line()) : Json()},
+          {"config", or_null(problem.variant())}};
+}
+
+Json library_json(const Library& library) {
+  if (library.pypi.empty()) return {{"name", or_null(library.name)}, {"path", library.checkout.string()}};
+  return {{"name", library.name}, {"pypi", library.pypi}, {"version", library.version}, {"sha256", library.sha256}};
+}
+
+Json rejected_plans_json(const pb::Result& result) {
+  Json plans = Json::array();
+  for (const pb::Variant& variant : result.variants()) {
+    for (const pb::Rejection& rejection : variant.rejections()) {
+      plans.push_back({{"cuts", rejection.cuts()}, {"reason", rejection.reason()}});
+    }
+  }
+  return plans;
+}
+
+Json result_json(const TaskEntry& task) {
+  const pb::Result& result = *task.result;
+  const pb::Description& description = result.description();
+  const pb::Problem& problem = result.problem();
+  const bool accepted = is_accepted(result);
+  const std::string reason = located(shown_path(problem.file()), problem.line(), cause_of(problem));
+  return {{"name", task.name},
+          {"path", task.path.string()},
+          {"language", description.launches().empty() ? Json() : Json("triton")},
+          {"verdict", verdict_name(result.verdict())},
+          {"scope", find_range(task.sizes) ? "range" : "launch"},
+          {"sizes", Json(sizes_of(task))},
+          {"trust", accepted ? Json(result.variants(0).acceptance().trust()) : Json()},
+          {"findings", Json::array()},
+          {"device", task.device},
+          {"launches", array_of(description.launches(), launch_json)},
+          {"claim", or_null(description.claim())},
+          {"assumptions", assumptions_of(result)},
+          {"warnings", array_of(description.warnings())},
+          {"reason", accepted ? Json() : Json(reason)},
+          {"segments", count_segments(result)},
+          {"seconds", rounded(result.seconds())},
+          {"tokens", 0},
+          {"cached", result.cached()},
+          {"problem", accepted ? Json() : problem_json(problem)},
+          {"library", task.library ? library_json(*task.library) : Json()},
+          {"theorems", accepted ? array_of(result.variants(), theorem_json) : Json::array()},
+          {"rejected_plans", rejected_plans_json(result)},
+          {"jobs", array_of(result.jobs(), job_json)}};
+}
+
+}  // namespace
+
+std::string json_report(const std::vector<TaskEntry>& tasks) {
+  const Json report = {{"schema", kSchema}, {"results", array_of(tasks, result_json)}};
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace lark

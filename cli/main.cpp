@@ -1,0 +1,129 @@
+// The command line: parses it, and runs the chosen command.
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/prctl.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "agent_worker/agent_worker.h"
+#include "cli/keeper.h"
+#include "cli/verify.h"
+#include "common/config.h"
+#include "common/signals.h"
+#include "common/text.h"
+#include "coordinator/server.h"
+#include "lean_worker/lean_worker.h"
+#include "lean_worker/read_capture.h"
+
+namespace lark {
+namespace {
+
+constexpr int kErrorStatus = 2;
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "lark " LARK_VERSION);
+    app_.require_subcommand(0, 1);
+
+    CLI::App& verify = *app_.add_subcommand("verify", "Prove task files, folders of tasks, and suites");
+    verify.add_option("PATH", verify_.paths, "Task files (.py), suites (.yaml) or folders")->required()->type_name("");
+    verify.add_option("--size", verify_.sizes, "Set a size (repeatable)")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    verify.add_option("--library", verify_.libraries, "Use this checkout in place of the suite's library (repeatable)")
+        ->type_name("[NAME=]PATH")
+        ->allow_extra_args(false);
+    verify.add_flag("--json", verify_.json, "Print the results as JSON on stdout, and nothing else there");
+    add_options(verify, kVerify);
+    add_options(*app_.add_subcommand("coordinator", "Serve a farm's queues from Redis"), kCoordinator);
+    add_options(*app_.add_subcommand("agent-worker", "Plan how tasks are cut into segments"), kAgentWorker);
+    add_options(*app_.add_subcommand("lean-worker", "Capture tasks, check segments and compose theorems"), kLeanWorker);
+    CLI::App& config = *app_.add_subcommand("config", "Print the configuration in effect, as a config file");
+    config.add_flag("--markdown", markdown_, "Print the table of options instead");
+    add_options(config, kAllCommands);
+
+    // The farm runs these two itself. An empty group hides them from the help.
+    CLI::App& keeper = *app_.add_subcommand("keep-farm")->group("");
+    keeper.add_option("FOLDER", input_)->required();
+    add_options(keeper, kVerify);
+    CLI::App& reader = *app_.add_subcommand("read-capture")->group("");
+    reader.add_option("CAPTURE", input_)->required();
+    reader.add_option("OUTCOME", output_)->required();
+    add_options(reader, kVerify);
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : kErrorStatus;
+    }
+    if (app_.get_subcommands().empty()) {
+      std::cerr << app_.help();
+      return kErrorStatus;
+    }
+    const std::string command = app_.get_subcommands().front()->get_name();
+    Config config = load_config(config_file_, flags_);
+    if (command == "config") {
+      std::cout << (markdown_ ? options_as_markdown() : as_yaml(config));
+      return 0;
+    }
+    if (config.log_level.empty()) config.log_level = command == "verify" ? "warn" : "info";
+    spdlog::set_default_logger(spdlog::stderr_logger_mt(config.name.empty() ? command : config.name));
+    spdlog::set_level(spdlog::level::from_str(config.log_level));
+    catch_stop_signals();
+
+    if (command == "verify") {
+      verify_.device_is_forced = flags_.contains("device");
+      return verify(config, verify_);
+    }
+    if (command == "coordinator") run_coordinator(config);
+    if (command == "agent-worker") run_agent_worker(config);
+    if (command == "lean-worker") run_lean_worker(config);
+    if (command == "keep-farm") keep_farm(config, input_);
+    if (command == "read-capture") read_capture_file(input_, output_, config.require_kernel);
+    return 0;
+  }
+
+ private:
+  void add_options(CLI::App& command, Commands which) {
+    command.add_option("--config", config_file_, "A YAML file of options")->type_name("FILE");
+    for (const Option& option : options()) {
+      if ((option.commands & which) == 0) continue;
+      const auto store = [this, &option](const CLI::results_t& values) {
+        flags_[option.key] = values.back();
+        return true;
+      };
+      std::string help = option.help;
+      if (!option.choices.empty()) help += " (" + CLI::detail::join(option.choices, ", ") + ")";
+      if (!option.default_value.empty() && !option.is_switch()) help += " [" + option.default_value + "]";
+      CLI::Option& added = *command.add_option(option.flag(), store, help)->type_name(option.value_name)->take_last();
+      if (option.is_switch()) added.expected(0);
+    }
+  }
+
+  CLI::App app_{"LARK proves GPU kernels equal to their PyTorch references, in Lean.", "lark"};
+  std::map<std::string, std::string> flags_;
+  std::string config_file_;
+  VerifyArguments verify_;
+  bool markdown_ = false;
+  std::string input_;
+  std::string output_;
+};
+
+}  // namespace
+}  // namespace lark
+
+int main(int argc, char** argv) {
+  prctl(PR_SET_NAME, "lark");  // our children are started as /proc/self/exe
+  try {
+    return lark::CommandLine().run(argc, argv);
+  } catch (const lark::InputError& error) {
+    std::cerr << "lark: " << lark::located(error.file, error.line, error.what()) << '\n';
+  } catch (const std::exception& error) {
+    std::cerr << "lark: " << error.what() << '\n';
+  }
+  return lark::kErrorStatus;
+}

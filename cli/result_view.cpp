@@ -1,0 +1,76 @@
+// Facts about a result that both reports need.
+#include "cli/result_view.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/report.h"
+#include "cli/sizes.h"
+#include "common/text.h"
+
+namespace lark {
+
+std::string verdict_name(pb::Verdict verdict) { return lowercase(pb::Verdict_Name(verdict)); }
+
+bool is_accepted(const pb::Result& result) { return result.verdict() == pb::PROVED || result.verdict() == pb::SAFE; }
+
+std::string shown_path(const std::string& path) {
+  std::error_code removed;
+  const std::string here = fs::current_path(removed) / "";
+  return here.size() > 1 && path.starts_with(here) ? path.substr(here.size()) : path;
+}
+
+nlohmann::json sizes_of(const TaskEntry& task) {
+  if (!task.result || task.result->description().sizes_json().empty()) return task.sizes;
+  return nlohmann::json::parse(task.result->description().sizes_json());
+}
+
+std::string title_of(const TaskEntry& task) {
+  const std::string sizes = show_sizes(sizes_of(task));
+  return printable(sizes.empty() ? task.name : fmt::format("{}  ({})", task.name, sizes));
+}
+
+std::string cause_of(const pb::Problem& problem) {
+  std::string cause = problem.message();
+  if (!problem.obligation().empty()) cause = fmt::format("obligation {} failed: {}", problem.obligation(), cause);
+  if (!problem.variant().empty()) cause += fmt::format(" (with {})", problem.variant());
+  return cause;
+}
+
+std::vector<std::string> assumptions_of(const pb::Result& result) {
+  std::vector<std::string> distinct;
+  const auto add = [&](const auto& assumptions) {
+    for (const std::string& text : assumptions) {
+      if (std::ranges::count(distinct, text) == 0) distinct.push_back(text);
+    }
+  };
+  add(result.description().assumptions());
+  for (const pb::Variant& variant : result.variants()) add(variant.acceptance().assumptions());
+  return distinct;
+}
+
+std::size_t count_segments(const pb::Result& result) {
+  std::size_t count = 0;
+  for (const pb::Variant& variant : result.variants()) {
+    count += variant.has_acceptance() ? variant.acceptance().segments() : variant.segments().size();
+  }
+  return count;
+}
+
+std::string printable(std::string text) {
+  const auto is_control = [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7f; };
+  std::ranges::replace_if(text, is_control, '?');
+  return text;
+}
+
+int exit_status(const std::vector<TaskEntry>& tasks) {
+  const auto any = [&](pb::Verdict verdict) {
+    return std::ranges::any_of(tasks, [&](const TaskEntry& task) { return task.result->verdict() == verdict; });
+  };
+  if (any(pb::REFUTED)) return 1;
+  if (any(pb::ERROR)) return 2;
+  return std::ranges::all_of(tasks, [](const TaskEntry& task) { return is_accepted(*task.result); }) ? 0 : 3;
+}
+
+}  // namespace lark

@@ -1,0 +1,32 @@
+// What the JSON and the text report both say of a result.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/task_entry.h"
+
+namespace lark {
+
+std::string verdict_name(pb::Verdict verdict);
+bool is_accepted(const pb::Result& result);
+
+// Relative to the current folder, if it lies below it.
+std::string shown_path(const std::string& path);
+
+// All sizes once capture has told us the defaults, else those that were asked for.
+nlohmann::json sizes_of(const TaskEntry& task);
+
+// "name  (M=3, N=300)".
+std::string title_of(const TaskEntry& task);
+
+// The problem without its place: the obligation, the message and the autotune config.
+std::string cause_of(const pb::Problem& problem);
+
+std::vector<std::string> assumptions_of(const pb::Result& result);
+std::size_t count_segments(const pb::Result& result);
+
+// Control characters, which could drive a terminal, become '?'.
+std::string printable(std::string text);
+
+}  // namespace lark

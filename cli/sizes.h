@@ -1,0 +1,24 @@
+// The values of sizes, which read the same in a suite and on the command line.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lark {
+
+// An integer, a number or a boolean if the text reads as one, else a string. A range `LO..HI[/STEP]` stays a string.
+// Throws InputError for text that starts like a number and is none, such as `4,096` or `8..`.
+nlohmann::json parse_size(const std::string& name, const std::string& text);
+
+// From the values of --size, each `NAME=VALUE`.
+nlohmann::json parse_size_flags(const std::vector<std::string>& flags);
+
+// The first size that is a range, as `NAME=LO..HI`.
+std::optional<std::string> find_range(const nlohmann::json& sizes);
+
+// "M=3, N=300".
+std::string show_sizes(const nlohmann::json& sizes);
+
+}  // namespace lark

@@ -1,0 +1,158 @@
+// Reads a suite file.
+#include "cli/suite.h"
+
+#include <fmt/format.h>
+
+#include "cli/sizes.h"
+#include "common/config.h"
+#include "common/problem.h"
+#include "common/text.h"
+#include "common/yaml.h"
+
+namespace lark {
+namespace {
+
+constexpr std::size_t kMostTasks = 100000;
+
+using Fields = std::map<std::string, Yaml>;
+
+// Calls a function that reads a value's text, and gives its InputError the value's place.
+template <typename Reader>
+auto read_at(const Yaml& value, Reader reader) {
+  const std::string text = value.text();
+  try {
+    return reader(text);
+  } catch (const InputError& error) {
+    value.fail(error.what());
+  }
+}
+
+nlohmann::json read_size(const std::string& name, const Yaml& value) {
+  if (value.is_list()) value.fail(fmt::format("size {} is a list; put lists of sizes under `matrix`", name));
+  return read_at(value, [&](const std::string& text) { return parse_size(name, text); });
+}
+
+class SuiteReader {
+ public:
+  SuiteReader(const fs::path& file, const nlohmann::json& forced_sizes) : file_(file), forced_sizes_(forced_sizes) {}
+
+  std::vector<TaskEntry> read() {
+    const Yaml root = Yaml::load(file_);
+    const Fields fields = root.fields({"format", "libraries", "library", "device", "env", "tasks"});
+    if (fields.contains("format")) check_format(fields.at("format"));
+    if (fields.contains("libraries")) {
+      for (const auto& [name, value] : fields.at("libraries").entries()) libraries_[name] = read_library(name, value);
+    }
+    TaskEntry defaults;
+    if (libraries_.size() == 1) defaults.library = libraries_.begin()->second;
+    read_settings(fields, defaults);
+    if (fields.contains("tasks") && !fields.at("tasks").is_empty()) {
+      for (const Yaml& item : fields.at("tasks").items()) read_task(item, defaults);
+    }
+    if (tasks_.empty()) root.fail("the suite lists no `tasks`");
+    return tasks_;
+  }
+
+ private:
+  Library read_library(const std::string& name, const Yaml& value) const {
+    const Fields fields = value.fields({"pypi", "version", "sha256", "path"});
+    Library library;
+    library.name = name;
+    library.file = file_;
+    library.line = value.line();
+    if (fields.size() != (fields.contains("path") ? 1 : 3)) {
+      value.fail(fmt::format("library '{}' needs either `path`, or all of `pypi`, `version` and `sha256`", name));
+    }
+    if (fields.contains("path")) {
+      library.checkout = fields.at("path").path();
+      return library;
+    }
+    library.pypi = fields.at("pypi").text();
+    library.version = fields.at("version").text();
+    library.sha256 = lowercase(fields.at("sha256").text());
+    if (library.pypi.empty()) fields.at("pypi").fail("'pypi' has no value");
+    if (library.sha256.size() != 64 || library.sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
+      fields.at("sha256").fail("'sha256' must be 64 hexadecimal digits");
+    }
+    return library;
+  }
+
+  // What the suite may set for all tasks, and a task for itself.
+  void read_settings(const Fields& fields, TaskEntry& task) const {
+    if (const auto library = fields.find("library"); library != fields.end()) {
+      const std::string name = library->second.text();
+      std::vector<std::string> names;
+      for (const auto& known : libraries_) names.push_back(known.first);
+      if (names.empty()) library->second.fail(fmt::format("library '{}' is not defined under `libraries`", name));
+      if (!libraries_.contains(name)) library->second.fail(unknown_word("library", name, names));
+      task.library = libraries_.at(name);
+    }
+    if (fields.contains("device")) {
+      task.device = read_at(fields.at("device"), [](const std::string& text) {
+        Config checked;
+        option("device").set(checked, text);
+        return checked.device;
+      });
+    }
+    if (fields.contains("env")) {
+      for (const auto& [name, value] : fields.at("env").entries()) task.env[name] = value.text();
+    }
+  }
+
+  void read_task(const Yaml& item, TaskEntry task) {
+    const Fields fields = item.is_mapping()
+                              ? item.fields({"path", "name", "library", "sizes", "matrix", "device", "env"})
+                              : Fields{{"path", item}};
+    if (!fields.contains("path")) item.fail("a task needs a `path`");
+    const Yaml& path = fields.at("path");
+    task.path = path.path();
+    task.name = fields.contains("name") ? fields.at("name").text() : task.path.stem().string();
+    if (std::error_code unreadable; !fs::is_regular_file(task.path, unreadable)) {
+      task.result = result_of(make_problem(pb::ERROR, "no such task file: " + path.text(), file_, path.line()));
+    }
+    read_settings(fields, task);
+    if (fields.contains("sizes")) {
+      for (const auto& [name, value] : fields.at("sizes").entries()) task.sizes[name] = read_size(name, value);
+    }
+
+    std::vector<nlohmann::json> combinations = {task.sizes};
+    if (fields.contains("matrix")) {
+      for (const auto& [name, values] : fields.at("matrix").entries()) {
+        if (task.sizes.contains(name)) values.fail(fmt::format("size {} is in both `sizes` and `matrix`", name));
+        if (!forced_sizes_.contains(name)) combinations = multiply(combinations, name, values);
+      }
+    }
+    for (const nlohmann::json& sizes : combinations) {
+      task.sizes = sizes;
+      task.sizes.update(forced_sizes_);
+      tasks_.push_back(task);
+    }
+  }
+
+  std::vector<nlohmann::json> multiply(const std::vector<nlohmann::json>& combinations, const std::string& name,
+                                       const Yaml& values) const {
+    const std::vector<Yaml> items = values.is_list() ? values.items() : std::vector{values};
+    if (items.empty()) values.fail(fmt::format("size {} has no values", name));
+    if (tasks_.size() + combinations.size() * items.size() > kMostTasks) {
+      values.fail(fmt::format("this matrix takes the suite past {} tasks", kMostTasks));
+    }
+    std::vector<nlohmann::json> longer;
+    for (const nlohmann::json& sizes : combinations) {
+      for (const Yaml& item : items) longer.emplace_back(sizes)[name] = read_size(name, item);
+    }
+    return longer;
+  }
+
+  const fs::path& file_;
+  const nlohmann::json& forced_sizes_;
+  std::map<std::string, Library> libraries_;
+  std::vector<TaskEntry> tasks_;
+};
+
+}  // namespace
+
+std::vector<TaskEntry> read_suite(const fs::path& file, const nlohmann::json& sizes) {
+  return SuiteReader(file, sizes).read();
+}
+
+}  // namespace lark

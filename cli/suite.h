@@ -1,0 +1,14 @@
+// Reads a suite file. docs/cli.md gives the format.
+#pragma once
+
+#include <vector>
+
+#include "cli/task_entry.h"
+
+namespace lark {
+
+// One entry for each task and each combination of its matrix. `sizes` overrides the suite's, matrices included.
+// A task whose file is missing comes with its result. Any other mistake throws InputError.
+std::vector<TaskEntry> read_suite(const fs::path& file, const nlohmann::json& sizes);
+
+}  // namespace lark

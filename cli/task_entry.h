@@ -1,0 +1,36 @@
+// One task of a run, as the command line and the suites ask for it.
+#pragma once
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+#include "common/files.h"
+#include "common/protocol.pb.h"
+
+namespace lark {
+
+// A pinned release if `pypi` is set, else a checkout.
+struct Library {
+  std::string name;
+  std::string pypi;
+  std::string version;
+  std::string sha256;
+  fs::path checkout;
+  std::string file;  // where a suite names it
+  int line = 0;
+};
+
+struct TaskEntry {
+  std::string name;
+  fs::path path;
+  nlohmann::json sizes = nlohmann::json::object();
+  std::string device;  // empty for the configured one
+  std::optional<Library> library;
+  std::map<std::string, std::string> env;
+  // Set as soon as it is known, which for a bad path or suite is before any job runs.
+  std::optional<pb::Result> result;
+};
+
+}  // namespace lark

@@ -1,0 +1,128 @@
+// Walks folders, and tells tasks from suites and from helper modules.
+#include "cli/tasks.h"
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+
+#include "cli/suite.h"
+#include "common/problem.h"
+#include "common/text.h"
+
+namespace lark {
+namespace {
+
+bool is_yaml(const fs::path& file) {
+  const std::string extension = lowercase(file.extension());
+  return extension == ".yaml" || extension == ".yml";
+}
+
+std::vector<std::string> lines_of(const fs::path& file) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  std::ifstream in(file);
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(in, line);) {
+    lines.push_back(line.starts_with(kByteOrderMark) ? line.substr(kByteOrderMark.size()) : line);
+  }
+  return lines;
+}
+
+// Whether a line of Python defines, assigns or imports `kernel`, `inputs` or `reference` at the top level.
+// One of them is enough, so that a task with a function missing is reported and not passed over.
+bool binds_task_function(std::string line) {
+  line = line.substr(0, line.find('#'));
+  std::ranges::replace_if(line, [](char c) { return c == ',' || c == '\r'; }, ' ');
+  return std::ranges::any_of(
+      std::initializer_list<std::string>{"kernel", "inputs", "reference"}, [&](const auto& name) {
+        const std::size_t imported = line.starts_with("from ") ? line.find(" import ") : std::string::npos;
+        return line.starts_with("def " + name + "(") || line.starts_with(name + " =") || line.starts_with(name + "=") ||
+               (imported != std::string::npos && (line + " ").find(" " + name + " ", imported) != std::string::npos);
+      });
+}
+
+bool looks_like_task(const fs::path& file) {
+  return file.extension() == ".py" && std::ranges::any_of(lines_of(file), binds_task_function);
+}
+
+bool looks_like_suite(const fs::path& file) {
+  const auto lists_tasks = [](const std::string& line) { return lowercase(line).starts_with("tasks:"); };
+  return is_yaml(file) && std::ranges::any_of(lines_of(file), lists_tasks);
+}
+
+std::vector<fs::path> files_below(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.') || name.starts_with('_')) {
+      entry.disable_recursion_pending();
+    } else if (std::error_code broken_link; entry->is_regular_file(broken_link)) {
+      files.push_back(entry->path());
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+class Collector {
+ public:
+  explicit Collector(const nlohmann::json& sizes) : sizes_(sizes) {}
+
+  void add_path(const fs::path& path) {
+    try {
+      if (fs::is_directory(path)) return add_folder(path);
+      if (!fs::exists(path)) throw InputError("no such file or folder", path);
+      if (is_yaml(path)) return add_suite(path);
+      if (path.extension() != ".py") throw InputError("this is neither a task (.py) nor a suite (.yaml)", path);
+      add_task(path, path.stem());
+    } catch (const InputError& error) {
+      add_task(path, path.stem()).result = result_of(make_problem(pb::ERROR, error.what(), error.file, error.line));
+    } catch (const fs::filesystem_error& error) {
+      const std::string message = "cannot read it: " + error.code().message();
+      add_task(path, path.stem()).result = result_of(make_problem(pb::ERROR, message, path));
+    }
+  }
+
+  std::vector<TaskEntry> tasks;
+
+ private:
+  TaskEntry& add_task(const fs::path& path, const std::string& name) {
+    TaskEntry& task = tasks.emplace_back();
+    task.name = name.empty() ? path.string() : name;
+    task.path = path;
+    task.sizes = sizes_;
+    return task;
+  }
+
+  void add_suite(const fs::path& file) {
+    for (TaskEntry& task : read_suite(file, sizes_)) tasks.push_back(std::move(task));
+  }
+
+  // A task that one of the folder's suites lists runs as that suite says, and not again by itself.
+  void add_folder(const fs::path& folder) {
+    const std::size_t before = tasks.size();
+    const std::vector<fs::path> files = files_below(folder);
+    for (const fs::path& file : files) {
+      if (looks_like_suite(file)) add_path(file);
+    }
+    std::set<fs::path> listed;
+    for (std::size_t i = before; i < tasks.size(); ++i) listed.insert(fs::weakly_canonical(tasks[i].path));
+    for (const fs::path& file : files) {
+      if (looks_like_task(file) && !listed.contains(fs::weakly_canonical(file))) {
+        add_task(file, file.lexically_relative(folder).replace_extension());
+      }
+    }
+    if (tasks.size() == before) throw InputError("this folder holds no task and no suite", folder);
+  }
+
+  const nlohmann::json& sizes_;
+};
+
+}  // namespace
+
+std::vector<TaskEntry> collect_tasks(const std::vector<std::string>& paths, const nlohmann::json& sizes) {
+  Collector collector(sizes);
+  for (const std::string& path : paths) collector.add_path(path);
+  return std::move(collector.tasks);
+}
+
+}  // namespace lark

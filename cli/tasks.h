@@ -1,0 +1,14 @@
+// Finds the tasks behind the paths on the command line.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/task_entry.h"
+
+namespace lark {
+
+// Each path is a task file, a suite or a folder. A path that gives no task gives one entry with an error as its result.
+std::vector<TaskEntry> collect_tasks(const std::vector<std::string>& paths, const nlohmann::json& sizes);
+
+}  // namespace lark

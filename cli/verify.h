@@ -1,0 +1,22 @@
+// `lark verify`: collects tasks, hands them to a farm and reports the results.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/config.h"
+
+namespace lark {
+
+struct VerifyArguments {
+  std::vector<std::string> paths;
+  std::vector<std::string> sizes;
+  std::vector<std::string> libraries;
+  bool json = false;
+  bool device_is_forced = false;  // given as a flag, so it overrides the suites
+};
+
+// Returns the exit status. Throws InputError for wrong usage.
+int verify(const Config& config, const VerifyArguments& arguments);
+
+}  // namespace lark

@@ -1,0 +1,233 @@
+// The option table, and the readers and writers that it drives.
+#include "common/config.h"
+
+#include <fmt/ranges.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <cstdlib>
+#include <type_traits>
+
+#include "common/text.h"
+#include "common/yaml.h"
+
+namespace lark {
+
+const std::vector<Option>& options() {
+  constexpr unsigned kWorkers = kAgentWorker | kLeanWorker;
+  // clang-format off
+  static const std::vector<Option> table = {
+      {"device", &Config::device, "NAME", "h100", kVerify,
+       "The GPU that wrappers see", 0, 0, {"a100", "h100", "mi300x"}},
+      {"timeout", &Config::timeout, "SECONDS", "600", kVerify,
+       "Time for each task, not counting time queued; past it the verdict is unknown", 0.001, 1e7},
+      {"memory_limit", &Config::memory_limit, "MIB", "8192", kVerify,
+       "Resident memory for each job; past it the verdict is unknown", 1, 1e9},
+      {"jobs", &Config::jobs, "N", "", kVerify,
+       "Lean workers in the embedded farm; by default one for each core, up to 8", 1, 256},
+      {"no_cache", &Config::no_cache, "", "false", kVerify,
+       "Reuse no earlier result"},
+      {"trust", &Config::trust, "LEVEL", "kernel+compiler", kVerify,
+       "What a proof may rest on; kernel allows only Lean's three standard axioms", 0, 0,
+       {"kernel", "kernel+compiler"}},
+      {"require_kernel", &Config::require_kernel, "", "false", kVerify,
+       "Fail a task whose wrapper leaves the computing to PyTorch"},
+      {"segment_cost", &Config::segment_cost, "OPERATIONS", "0", kVerify,
+       "Scalar operations to aim for in each segment; 0 lets the planner choose", 0, 1e18},
+      {"max_segments", &Config::max_segments, "N", "64", kVerify,
+       "The most segments to cut a task into", 1, 1024},
+      {"coordinator", &Config::coordinator, "ADDRESS", "", kVerify | kWorkers,
+       "The coordinator of a running farm, as tcp://HOST:PORT or ipc://PATH; without it, verify starts its own"},
+      {"cache_dir", &Config::cache_dir, "DIR", "", kVerify | kCoordinator,
+       "The folder for libraries and results; by default lark in XDG_CACHE_HOME or ~/.cache"},
+      {"result_cache", &Config::result_cache, "DIR", "", kVerify | kCoordinator,
+       "The folder for results; by default results in the cache folder"},
+      {"result_cache_size", &Config::result_cache_size, "MIB", "256", kVerify | kCoordinator,
+       "Disk space for results; the least recently used go first", 0, 1e9},
+      {"lease", &Config::lease, "SECONDS", "30", kVerify | kCoordinator,
+       "Silence after which a worker's job goes to another", 1, 1e5},
+      {"attempts", &Config::attempts, "N", "3", kVerify | kCoordinator,
+       "Tries for a job whose worker dies", 1, 100},
+      {"listen", &Config::listen, "ADDRESS", "tcp://127.0.0.1:7433", kCoordinator,
+       "Where the coordinator listens: a loopback address or ipc://PATH"},
+      {"redis", &Config::redis, "ADDRESS", "tcp://127.0.0.1:6379", kCoordinator,
+       "The Redis server, as tcp://HOST:PORT or unix://PATH"},
+      {"name", &Config::name, "NAME", "", kWorkers,
+       "The worker's name, unique in its farm; by default HOST-PID"},
+      {"lean_build", &Config::lean_build, "DIR", "", kVerify | kLeanWorker,
+       "Lake's build folder with the checker and the gate; by default lean/.lake/build"},
+      {"log_level", &Config::log_level, "LEVEL", "", kAllCommands,
+       "What is logged to stderr; by default warn for verify and info for the rest", 0, 0,
+       {"debug", "info", "warn", "error", "off"}},
+  };
+  // clang-format on
+  return table;
+}
+
+namespace {
+
+std::string variable_or_empty(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value == nullptr ? "" : value;
+}
+
+double number_in_range(const Option& option, const std::string& text, bool whole) {
+  const auto value = parse_number(text);
+  if (!value || *value < option.low || *value > option.high || (whole && *value != std::floor(*value))) {
+    throw InputError(fmt::format("{} must be a {} from {} to {}, not '{}'", option.key,
+                                 whole ? "whole number" : "number", option.low, option.high, text));
+  }
+  return *value;
+}
+
+void read_config_file(const fs::path& file, Config& config) {
+  std::vector<std::string> keys = {"format"};
+  for (const Option& option : options()) keys.push_back(option.key);
+  for (const auto& [key, value] : Yaml::load(file).fields(keys)) {
+    if (key == "format") {
+      check_format(value);
+      continue;
+    }
+    const bool is_path = std::holds_alternative<fs::path Config::*>(option(key).field);
+    const std::string text = is_path ? value.path().string() : value.text();
+    try {
+      option(key).set(config, text);
+    } catch (const InputError& error) {
+      value.fail(error.what());
+    }
+  }
+}
+
+// For a value from outside a file: the error names the flag or variable.
+void set_from(const std::string& source, const Option& option, const std::string& text, Config& config) {
+  try {
+    option.set(config, text);
+  } catch (const InputError& error) {
+    throw InputError(error.what(), source);
+  }
+}
+
+void fill_in_defaults_of_this_machine(Config& config) {
+  config.home = variable_or_empty("LARK_HOME");
+  if (config.home.empty()) throw InputError("LARK_HOME is not set; start LARK through ./lark");
+  if (config.jobs == 0) {
+    cpu_set_t cores;
+    config.jobs = sched_getaffinity(0, sizeof cores, &cores) == 0 ? std::clamp(CPU_COUNT(&cores), 1, 8) : 1;
+  }
+  if (config.cache_dir.empty()) {
+    const fs::path xdg = variable_or_empty("XDG_CACHE_HOME");
+    config.cache_dir = fs::absolute(xdg.empty() ? fs::path(variable_or_empty("HOME")) / ".cache" : xdg) / "lark";
+  }
+  if (config.result_cache.empty()) config.result_cache = config.cache_dir / "results";
+  if (config.lean_build.empty()) config.lean_build = config.home / "lean/.lake/build";
+}
+
+}  // namespace
+
+std::string Option::flag() const {
+  std::string flag = "--" + key;
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
+std::string Option::variable() const {
+  std::string variable = "LARK_" + key;
+  for (char& c : variable) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return variable;
+}
+
+void Option::set(Config& config, const std::string& text) const {
+  std::visit(
+      [&]<typename Value>(Value Config::* member) {
+        if constexpr (std::is_same_v<Value, bool>) {
+          const auto value = text == "0" || text == "1" ? text == "1" : parse_boolean(text);
+          if (!value) throw InputError(fmt::format("{} must be true or false, not '{}'", key, text));
+          config.*member = *value;
+        } else if constexpr (std::is_arithmetic_v<Value>) {
+          config.*member = static_cast<Value>(number_in_range(*this, text, std::is_integral_v<Value>));
+        } else if constexpr (std::is_same_v<Value, fs::path>) {
+          config.*member = text.empty() ? fs::path() : fs::absolute(text);
+        } else if (choices.empty()) {
+          config.*member = text;
+        } else {
+          if (std::ranges::count(choices, lowercase(text)) == 0) throw InputError(unknown_word(key, text, choices));
+          config.*member = lowercase(text);
+        }
+      },
+      field);
+}
+
+std::string Option::get(const Config& config) const {
+  return std::visit(
+      [&]<typename Value>(Value Config::* member) -> std::string {
+        if constexpr (std::is_arithmetic_v<Value>) {
+          return fmt::to_string(config.*member);
+        } else {
+          return config.*member;
+        }
+      },
+      field);
+}
+
+const Option& option(const std::string& key) {
+  const auto found = std::ranges::find(options(), key, &Option::key);
+  if (found == options().end()) throw std::logic_error("no option is named " + key);
+  return *found;
+}
+
+Config load_config(const fs::path& file, const std::map<std::string, std::string>& flags) {
+  Config config;
+  for (const Option& option : options()) {
+    if (!option.default_value.empty()) option.set(config, option.default_value);
+  }
+  if (!file.empty()) read_config_file(file, config);
+  for (const Option& option : options()) {
+    const std::string variable = variable_or_empty(option.variable());
+    if (flags.contains(option.key)) {
+      set_from(option.flag(), option, flags.at(option.key), config);
+    } else if (!variable.empty()) {
+      set_from(option.variable(), option, variable, config);
+    }
+  }
+  fill_in_defaults_of_this_machine(config);
+  return config;
+}
+
+std::vector<std::string> as_flags(const Config& config, Commands command) {
+  std::vector<std::string> flags;
+  for (const Option& option : options()) {
+    const std::string value = option.get(config);
+    if ((option.commands & command) != 0 && !value.empty()) flags.push_back(option.flag() + "=" + value);
+  }
+  return flags;
+}
+
+std::string as_yaml(const Config& config) {
+  YAML::Emitter out;
+  out << YAML::BeginMap << "format" << 1;
+  for (const Option& option : options()) {
+    if (const std::string value = option.get(config); !value.empty()) out << option.key << value;
+  }
+  out << YAML::EndMap;
+  return std::string(out.c_str()) + "\n";
+}
+
+std::string options_as_markdown() {
+  const std::map<unsigned, std::string> names = {
+      {kVerify, "verify"}, {kCoordinator, "coordinator"}, {kAgentWorker, "agent-worker"}, {kLeanWorker, "lean-worker"}};
+  std::string table = "| Option | Default | Commands | Meaning |\n|---|---|---|---|\n";
+  for (const Option& option : options()) {
+    std::vector<std::string> commands;
+    for (const auto& [command, name] : names) {
+      if ((option.commands & command) != 0) commands.push_back(name);
+    }
+    table += fmt::format("| `{}` | {} | {} | {}{} |\n", trim(option.flag() + " " + option.value_name),
+                         option.default_value, fmt::join(commands, ", "), option.help,
+                         option.choices.empty() ? "" : fmt::format(" ({})", fmt::join(option.choices, ", ")));
+  }
+  return table;
+}
+
+}  // namespace lark

@@ -1,0 +1,174 @@
+// fork and exec, and the loop that watches a limited process.
+#include "common/process.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <system_error>
+
+#include "common/clock.h"
+#include "common/process_tree.h"
+#include "common/text.h"
+
+namespace lark {
+namespace {
+
+constexpr double kSecondsBetweenSamples = 0.1;
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& added) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!added.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : added) entries.push_back(name + "=" + value);
+  return entries;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+// Collects the end of what a child writes to one stream.
+class Tail {
+ public:
+  Tail(std::string& text, std::size_t limit) : text_(text), limit_(limit) {
+    fcntl(pipe.reader.get(), F_SETFL, O_NONBLOCK);
+  }
+
+  // Whether there was anything to read.
+  bool read_some() {
+    std::array<char, 1 << 16> buffer;
+    const ssize_t count = read(pipe.reader.get(), buffer.data(), buffer.size());
+    if (count == 0) pipe.reader.close();
+    if (count <= 0) return false;
+    text_.append(buffer.data(), count);
+    if (text_.size() > limit_) text_.erase(0, text_.size() - limit_);
+    return true;
+  }
+
+  Pipe pipe;
+
+ private:
+  std::string& text_;
+  std::size_t limit_;
+};
+
+}  // namespace
+
+pid_t spawn(const Command& command, const SpawnOptions& options) {
+  // Other threads may hold locks at the fork, so all that allocates comes before it.
+  std::vector<std::string> arguments = command.arguments;
+  std::vector<std::string> environment = environment_with(command.env);
+  const std::vector<char*> argv = pointers_to(arguments);
+  const std::vector<char*> envp = pointers_to(environment);
+  const char* program = arguments.at(0) == "lark" ? "/proc/self/exe" : argv[0];
+  const Descriptor null(open("/dev/null", O_RDWR | O_CLOEXEC));
+  Pipe failure;
+  const pid_t parent = getpid();
+
+  const pid_t child = fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot fork");
+  if (child == 0) {
+    setsid();
+    if (!options.outlives_us) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      if (getppid() != parent) _exit(127);
+    }
+    std::signal(SIGPIPE, SIG_DFL);
+    const rlimit no_core_files{0, 0};
+    setrlimit(RLIMIT_CORE, &no_core_files);
+    int target = 0;
+    for (const int source : {options.input, options.output, options.errors}) {
+      dup2(source < 0 ? null.get() : source, target++);
+    }
+    if (command.folder.empty() || chdir(command.folder.c_str()) == 0) execvpe(program, argv.data(), envp.data());
+    const int cause = errno;
+    [[maybe_unused]] const ssize_t written = write(failure.writer.get(), &cause, sizeof cause);
+    _exit(127);
+  }
+
+  failure.writer.close();
+  int cause = 0;
+  if (read(failure.reader.get(), &cause, sizeof cause) > 0) {
+    waitpid(child, nullptr, 0);
+    throw std::system_error(cause, std::generic_category(), "cannot start " + arguments[0]);
+  }
+  return child;
+}
+
+std::string describe_status(int wait_status) {
+  if (WIFEXITED(wait_status)) return fmt::format("exited with status {}", WEXITSTATUS(wait_status));
+  return fmt::format("was killed by signal {} ({})", WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
+}
+
+std::string Finished::explain() const {
+  constexpr std::size_t kShown = 600;
+  std::string last = trim(errors);
+  if (last.size() > kShown) last = "..." + last.substr(last.size() - kShown);
+  return describe_status(wait_status) + (last.empty() ? "" : ": " + last);
+}
+
+Finished run_limited(const Command& command, const Limits& limits) {
+  adopt_orphans();
+  Finished finished;
+  Tail output(finished.output, std::size_t{16} << 20);
+  Tail errors(finished.errors, std::size_t{16} << 10);
+  const Stopwatch watch;
+  const pid_t child = spawn(command, {.output = output.pipe.writer.get(), .errors = errors.pipe.writer.get()});
+  output.pipe.writer.close();
+  errors.pipe.writer.close();
+
+  double next_sample = kSecondsBetweenSamples;
+  while (finished.reason == Finished::Reason::kEnded && waitpid(child, &finished.wait_status, WNOHANG) != child) {
+    std::array<pollfd, 2> streams{{{output.pipe.reader.get(), POLLIN, 0}, {errors.pipe.reader.get(), POLLIN, 0}}};
+    const bool closed = streams[0].fd < 0 && streams[1].fd < 0;  // so it is about to end
+    poll(streams.data(), streams.size(), closed ? 2 : 50);
+    output.read_some();
+    errors.read_some();
+
+    if (limits.cancelled()) {
+      finished.reason = Finished::Reason::kCancelled;
+    } else if (watch.seconds() > limits.seconds) {
+      finished.reason = Finished::Reason::kTime;
+    } else if (watch.seconds() > next_sample) {
+      if (resident_bytes_of_descendants() > limits.resident_bytes) finished.reason = Finished::Reason::kMemory;
+      next_sample = watch.seconds() + kSecondsBetweenSamples;
+    }
+  }
+  kill_descendants();
+  while (output.read_some() || errors.read_some()) {
+  }
+  return finished;
+}
+
+Command python_command(const fs::path& home, const fs::path& scratch, const std::vector<std::string>& arguments) {
+  std::string search_path = home / "python";
+  if (const char* own = std::getenv("PYTHONPATH"); own != nullptr && *own != '\0')
+    search_path += std::string(":") + own;
+  Command command{.arguments = {"python"},
+                  .env = {{"PYTHONPATH", search_path},
+                          {"PYTHONDONTWRITEBYTECODE", "1"},
+                          {"PYTHONHASHSEED", "0"},
+                          {"OMP_NUM_THREADS", "1"},
+                          {"TMPDIR", scratch},
+                          {"TRITON_CACHE_DIR", scratch / "triton"}},
+                  .folder = scratch};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
+}  // namespace lark

@@ -1,0 +1,83 @@
+// Walks the process table in /proc.
+#include "common/process_tree.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <map>
+#include <sstream>
+#include <system_error>
+#include <vector>
+
+#include "common/files.h"
+#include "common/text.h"
+
+namespace lark {
+namespace {
+
+struct Process {
+  pid_t id = 0;
+  pid_t parent = 0;
+  std::uint64_t resident_pages = 0;
+};
+
+std::multimap<pid_t, Process> processes_by_parent() {
+  std::multimap<pid_t, Process> table;
+  for (const auto& entry : fs::directory_iterator("/proc")) {
+    const auto id = parse_integer(entry.path().filename().string());
+    if (!id) continue;
+    std::string stat;
+    try {
+      stat = read_file(entry.path() / "stat");
+    } catch (const std::system_error&) {
+      continue;  // it has just ended
+    }
+    // See proc_pid_stat(5). Field 2, the name, is in parentheses and may hold any character.
+    std::istringstream fields(stat.substr(stat.rfind(')') + 1));
+    Process process{.id = static_cast<pid_t>(*id)};
+    std::string skipped;
+    fields >> skipped >> process.parent;
+    for (int field = 5; field < 24; ++field) fields >> skipped;
+    if (fields >> process.resident_pages) table.emplace(process.parent, process);
+  }
+  return table;
+}
+
+std::vector<Process> descendants(const std::set<pid_t>& spared) {
+  auto table = processes_by_parent();
+  std::vector<Process> found;
+  const auto add_children = [&](pid_t parent) {
+    while (const auto child = table.extract(parent)) {
+      if (!spared.contains(child.mapped().id)) found.push_back(child.mapped());
+    }
+  };
+  add_children(getpid());
+  for (std::size_t next = 0; next < found.size(); ++next) add_children(found[next].id);
+  return found;
+}
+
+}  // namespace
+
+void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+std::uint64_t resident_bytes_of_descendants() {
+  std::uint64_t pages = 0;
+  for (const Process& process : descendants({})) pages += process.resident_pages;
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+void kill_descendants(const std::set<pid_t>& spared) {
+  // Each round reaps our own children. Theirs are ours by the next, with any that were forked meanwhile.
+  for (bool reaped = true; reaped;) {
+    reaped = false;
+    std::vector<pid_t> children;
+    for (const Process& process : descendants(spared)) {
+      if (kill(process.id, SIGKILL) == 0 && process.parent == getpid()) children.push_back(process.id);
+    }
+    for (const pid_t child : children) reaped |= waitpid(child, nullptr, 0) == child;
+  }
+}
+
+}  // namespace lark

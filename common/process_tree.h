@@ -1,0 +1,19 @@
+// Finds, measures and ends the descendants of this process, through /proc.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <set>
+
+namespace lark {
+
+// From now on, a descendant whose parent dies becomes our child, so that none can slip away by detaching.
+void adopt_orphans();
+
+std::uint64_t resident_bytes_of_descendants();
+
+// Kills and reaps every descendant, except the spared children and all below them.
+void kill_descendants(const std::set<pid_t>& spared = {});
+
+}  // namespace lark

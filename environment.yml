@@ -1,0 +1,38 @@
+# The toolchain. `./lark` creates this environment on first use, and again whenever a line below changes.
+name: lark
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Semantics and capture. Capture uses private hooks of PyTorch and Triton.
+  - lean4=4.33.0
+  - python=3.13
+  - pytorch=2.14.1=cpu*
+  - triton=3.6.0
+  - numpy=2.3.5
+  - cuda-version=12.9
+  - pip=26.2.1
+  # Build
+  - cxx-compiler=1.11.0
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  # The farm
+  - cppzmq=4.11.0
+  - zeromq=4.3.5
+  - libprotobuf=7.35.1
+  - libhiredis=1.3.0
+  - redis-server=8.8.0
+  - yaml-cpp=0.8.0
+  - spdlog=1.17.0
+  - fmt=12.1.0
+  - cli11=2.7.2
+  - nlohmann_json=3.12.0
+  - openssl=3.6.5
+  # Tests and linters. clangxx brings the compiler headers that clang-tidy needs.
+  - gtest=1.18.0
+  - pytest=9.1.1
+  - ruff=0.16.9
+  - mypy=1.20.0
+  - clang-tools=22.1.0
+  - clangxx=22.1.0

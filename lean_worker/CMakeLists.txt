@@ -1,0 +1,10 @@
+# The Lean worker: capture, the readers, the checker and the gate, each as a limited subprocess.
+lark_library(lark_lean_worker
+  lean_jobs.cpp
+  lean_worker.cpp
+  read_capture.cpp
+  require_kernel.cpp
+  toolchain.cpp
+  translate_job.cpp
+  workspace.cpp)
+target_link_libraries(lark_lean_worker PUBLIC lark_frontend)

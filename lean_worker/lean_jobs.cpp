@@ -1,0 +1,122 @@
+// Runs lark-check and lark-gate, and reads the JSON object that each prints.
+#include "lean_worker/lean_jobs.h"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "common/hash.h"
+#include "lean_worker/json_problem.h"
+
+namespace lark {
+namespace {
+
+using nlohmann::json;
+
+json ask_lean(Workspace& workspace, const std::vector<std::string>& arguments, const std::string& activity) {
+  const Finished lean = workspace.run({.arguments = arguments, .folder = workspace.folder()}, activity);
+  const std::string trouble = fmt::format("while {}, Lean {}", activity, lean.explain());
+  // Someone else killed it, perhaps for lack of memory on the machine, so another try may do better.
+  if (WIFSIGNALED(lean.wait_status) && WTERMSIG(lean.wait_status) == SIGKILL) throw std::runtime_error(trouble);
+  if (!lean.succeeded()) throw JobStopped(make_problem(pb::UNKNOWN, trouble));
+  json answer = json::parse(lean.output, nullptr, false);
+  if (!answer.is_object() || !answer.contains("status")) {
+    throw JobStopped(make_problem(pb::UNKNOWN, fmt::format("while {}, Lean gave no readable answer", activity)));
+  }
+  return answer;
+}
+
+pb::Outcome failure_of(const json& answer) {
+  const json& status = answer.at("status");
+  if (status == "error") return outcome_of(problem_of(pb::ERROR, answer));
+  if (status != "failed" && status != "unsupported") throw std::runtime_error("Lean answered " + status.dump());
+  pb::Problem problem = problem_of(status == "failed" ? pb::UNKNOWN : pb::UNSUPPORTED, answer);
+  problem.set_obligation(answer.value("obligation", ""));
+  problem.set_repeatable(true);
+  return outcome_of(problem);
+}
+
+}  // namespace
+
+pb::Outcome run_check_plan_job(Workspace& workspace, const Toolchain& toolchain) {
+  const pb::Variant& variant = workspace.assignment().variant();
+  const fs::path task = workspace.fetch(variant.text(), "task.lark");
+  const fs::path cuts = workspace.folder() / "cuts";
+  const fs::path segments = workspace.folder() / "segments";
+  write_file(cuts, variant.cuts());
+  fs::create_directory(segments);
+
+  const json answer = ask_lean(workspace, {toolchain.checker(), "plan", task, cuts, segments}, "checking the plan");
+  pb::Outcome outcome;
+  if (answer.at("status") == "rejected") {
+    outcome.set_rejection(answer.at("message").get<std::string>());
+  } else if (answer.at("status") == "ok") {
+    pb::Segments& stored = *outcome.mutable_segments();
+    for (const json& file : answer.at("segments"))
+      stored.add_blobs(workspace.store(read_file(file.get<std::string>())));
+  } else {
+    return failure_of(answer);
+  }
+  return outcome;
+}
+
+pb::Outcome run_segment_job(Workspace& workspace, Toolchain& toolchain) {
+  const pb::Assignment& assignment = workspace.assignment();
+  const int index = static_cast<int>(assignment.job().segment());
+  const fs::path segment = workspace.fetch(assignment.variant().segments(index), "segment.lark");
+  const json answer =
+      ask_lean(workspace, {toolchain.checker(), "segment", segment},
+               fmt::format("checking segment {} of {}", index + 1, assignment.variant().segments_size()));
+  if (answer.at("status") != "ok") return failure_of(answer);
+
+  pb::Outcome outcome;
+  pb::Receipt& receipt = *outcome.mutable_receipt();
+  receipt.set_segment(sha256_of_file(segment));
+  receipt.set_toolchain(toolchain.identity());
+  receipt.set_worker(assignment.lease().worker());
+  for (const json& text : answer.value("assumptions", json::array())) receipt.add_assumptions(text.get<std::string>());
+  return outcome;
+}
+
+pb::Outcome run_compose_job(Workspace& workspace, Toolchain& toolchain) {
+  const pb::Variant& variant = workspace.assignment().variant();
+  const std::string identity = toolchain.identity();
+  pb::Outcome outcome;
+  pb::Acceptance& acceptance = *outcome.mutable_acceptance();
+
+  std::vector<std::string> arguments = {toolchain.gate(), toolchain.library(),
+                                        workspace.fetch(variant.text(), "task.lark"), "--segments"};
+  std::vector<std::string> vouched_for;
+  for (int i = 0; i < variant.segments_size(); ++i) {
+    const fs::path segment = workspace.fetch(variant.segments(i), fmt::format("segment-{}.lark", i));
+    arguments.push_back(segment);
+    const std::string hash = sha256_of_file(segment);
+    const auto receipt = std::ranges::find_if(variant.receipts(), [&](const pb::Receipt& receipt) {
+      return receipt.segment() == hash && receipt.toolchain() == identity;
+    });
+    if (receipt == variant.receipts().end()) continue;
+    vouched_for.push_back(segment);
+    acceptance.mutable_assumptions()->MergeFrom(receipt->assumptions());
+  }
+  arguments.emplace_back("--receipts");
+  arguments.insert(arguments.end(), vouched_for.begin(), vouched_for.end());
+
+  const json answer = ask_lean(workspace, arguments, "composing the theorem");
+  if (answer.at("status") == "refused") {
+    return outcome_of(make_problem(pb::UNKNOWN, "the gate refused: " + answer.at("message").get<std::string>()));
+  }
+  if (answer.at("status") != "accepted") return failure_of(answer);
+  const json& verdict = answer.at("verdict");
+  if (verdict != "proved" && verdict != "safe") throw std::runtime_error("the gate answered " + verdict.dump());
+  acceptance.set_verdict(verdict == "proved" ? pb::PROVED : pb::SAFE);
+  acceptance.set_trust(answer.at("trust").get<std::string>());
+  acceptance.set_theorem(answer.at("theorem").get<std::string>());
+  acceptance.set_lean(answer.at("lean").get<std::string>());
+  acceptance.set_segments(variant.segments_size());
+  for (const json& name : answer.at("axioms")) acceptance.add_axioms(name.get<std::string>());
+  return outcome;
+}
+
+}  // namespace lark

@@ -1,0 +1,21 @@
+// The jobs that run Lean: checking a plan, checking a segment, and composing.
+#pragma once
+
+#include <string>
+
+#include "lean_worker/toolchain.h"
+#include "lean_worker/workspace.h"
+
+namespace lark {
+
+// Gives the segments, Lean's reason to reject the plan, or a problem.
+pb::Outcome run_check_plan_job(Workspace& workspace, const Toolchain& toolchain);
+
+// Gives a receipt or a problem.
+pb::Outcome run_segment_job(Workspace& workspace, Toolchain& toolchain);
+
+// Gives the gate's acceptance or a problem. The gate is told of a receipt only if it names the hash of the segment's
+// file as it lies here, and this very toolchain.
+pb::Outcome run_compose_job(Workspace& workspace, Toolchain& toolchain);
+
+}  // namespace lark

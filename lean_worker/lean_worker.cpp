@@ -1,0 +1,44 @@
+// Hands each job to its code.
+#include "lean_worker/lean_worker.h"
+
+#include "common/problem.h"
+#include "lean_worker/lean_jobs.h"
+#include "lean_worker/translate_job.h"
+
+namespace lark {
+
+pb::Outcome LeanWorker::dispatch(const pb::Assignment& assignment, JobContext& context) {
+  Workspace workspace(assignment, context);
+  try {
+    switch (assignment.job().kind()) {
+      case pb::Job::TRANSLATE:
+        return run_translate_job(workspace, home_);
+      case pb::Job::CHECK_PLAN:
+        return run_check_plan_job(workspace, toolchain_);
+      case pb::Job::SEGMENT:
+        return run_segment_job(workspace, toolchain_);
+      case pb::Job::COMPOSE:
+        return run_compose_job(workspace, toolchain_);
+      default:
+        throw std::runtime_error("a Lean worker cannot do this kind of job");
+    }
+  } catch (const JobStopped& stopped) {
+    return outcome_of(stopped.problem);
+  }
+}
+
+pb::Outcome LeanWorker::run(const pb::Assignment& assignment, JobContext& context) {
+  const std::string identity = toolchain_.identity();
+  pb::Outcome outcome = dispatch(assignment, context);
+  if (toolchain_.identity() != identity) throw std::runtime_error("the Lean programs were rebuilt during the job");
+  outcome.set_toolchain(identity);
+  return outcome;
+}
+
+void run_lean_worker(const Config& config) {
+  LeanWorker worker(config);
+  run_worker(config, pb::LEAN_WORKER,
+             [&](const pb::Assignment& assignment, JobContext& context) { return worker.run(assignment, context); });
+}
+
+}  // namespace lark

@@ -1,0 +1,93 @@
+// Describes a captured task for its result, and calls the readers.
+#include "lean_worker/read_capture.h"
+
+#include <set>
+
+#include "common/problem.h"
+#include "frontend/translate.h"
+#include "lean_worker/json_problem.h"
+#include "lean_worker/require_kernel.h"
+
+namespace lark {
+namespace {
+
+using nlohmann::json;
+
+// The launches of the first variant, then those of other variants with a kernel that it does not launch.
+void list_launches(const json& capture, pb::Description& description) {
+  std::set<std::string> listed;
+  for (const json& variant : capture.at("variants")) {
+    const std::set<std::string> earlier = listed;
+    for (const json& step : variant.at("program").at("steps")) {
+      if (step.at("kind") != "launch") continue;
+      const json& kernel = capture.at("kernels").at(step.at("kernel").get<std::size_t>());
+      const std::string name = kernel.at("name");
+      if (earlier.contains(name)) continue;
+      listed.insert(name);
+      pb::Launch& launch = *description.add_launches();
+      launch.set_kernel(name);
+      launch.set_file(file_of(kernel));
+      launch.set_line(line_of(kernel));
+      for (const json& extent : step.at("grid")) launch.add_grid(extent.get<std::uint64_t>());
+    }
+  }
+}
+
+void describe(const json& capture, pb::Description& description) {
+  description.set_claim(capture.at("claim").get<std::string>());
+  for (const json& text : capture.at("assumptions")) description.add_assumptions(text.get<std::string>());
+  list_launches(capture, description);
+  if (description.launches().empty()) {
+    description.add_warnings("the wrapper launches no kernel, so this result is about PyTorch operations only");
+  }
+}
+
+void add_variant(const frontend::Variant& read, pb::Outcome& outcome) {
+  pb::Variant& variant = *outcome.mutable_translation()->add_variants();
+  variant.set_label(read.label);
+  variant.set_text(read.text);
+  variant.set_has_reference(read.has_reference);
+  for (const frontend::StepInfo& info : read.steps) {
+    pb::Step& step = *variant.add_steps();
+    step.set_is_launch(info.is_launch);
+    step.set_name(info.name);
+    step.set_programs(info.programs);
+    step.set_cost(info.cost);
+  }
+  for (const std::string& text : read.assumptions) outcome.mutable_description()->add_assumptions(text);
+}
+
+pb::Outcome read_capture(const json& capture, bool require_kernel) {
+  if (capture.at("format") != 1) {
+    return outcome_of(make_problem(pb::ERROR, "capture wrote format " + capture.at("format").dump() + ", not 1"));
+  }
+  pb::Outcome outcome;
+  if (const json sizes = capture.value("sizes", json()); sizes.is_object() && !sizes.empty()) {
+    outcome.mutable_description()->set_sizes_json(sizes.dump());
+  }
+  if (const json& status = capture.at("status"); status != "ok") {
+    *outcome.mutable_problem() =
+        problem_of(status == "unsupported" ? pb::UNSUPPORTED : pb::ERROR, capture.at("problem"));
+    return outcome;
+  }
+  describe(capture, *outcome.mutable_description());
+  if (const auto problem = require_kernel ? find_computing_left_to_torch(capture) : std::nullopt) {
+    *outcome.mutable_problem() = *problem;
+    return outcome;
+  }
+  try {
+    for (const frontend::Variant& variant : frontend::translate(capture)) add_variant(variant, outcome);
+  } catch (const frontend::ReadError& error) {
+    *outcome.mutable_problem() =
+        make_problem(error.unsupported ? pb::UNSUPPORTED : pb::ERROR, error.what(), error.file, error.line);
+  }
+  return outcome;
+}
+
+}  // namespace
+
+void read_capture_file(const fs::path& capture, const fs::path& outcome, bool require_kernel) {
+  write_file(outcome, read_capture(json::parse(read_file(capture)), require_kernel).SerializeAsString());
+}
+
+}  // namespace lark

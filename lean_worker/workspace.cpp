@@ -1,0 +1,49 @@
+// Turns a subprocess's limits into verdicts.
+#include "lean_worker/workspace.h"
+
+#include <spdlog/spdlog.h>
+
+#include "common/problem.h"
+
+namespace lark {
+namespace {
+
+constexpr std::size_t kLargestBlob = std::size_t{500} << 20;  // a Redis string holds 512 MiB
+
+[[noreturn]] void stop(const std::string& message) { throw JobStopped(make_problem(pb::UNKNOWN, message)); }
+
+}  // namespace
+
+fs::path Workspace::fetch(const std::string& hash, const std::string& name) {
+  write_file(folder() / name, context_.get_blob(hash));
+  return folder() / name;
+}
+
+std::string Workspace::store(const std::string& data) {
+  if (data.size() > kLargestBlob) {
+    stop(fmt::format("the task is too large: Lean's input takes {} MiB, and the limit is {} MiB", data.size() >> 20,
+                     kLargestBlob >> 20));
+  }
+  return context_.put_blob(data);
+}
+
+Finished Workspace::run(const Command& command, const std::string& activity) {
+  const pb::Task& task = assignment_.task();
+  const double seconds = assignment_.seconds_left() - watch_.seconds();
+  Finished finished;
+  finished.reason = Finished::Reason::kTime;
+  if (seconds > 0)
+    finished = run_limited(command, {seconds, task.memory_mib() << 20, [&] { return context_.cancelled(); }});
+  if (!finished.errors.empty()) spdlog::debug("stderr while {}, of {}:\n{}", activity, task.path(), finished.errors);
+
+  if (finished.reason == Finished::Reason::kTime) {
+    stop(fmt::format("timeout: the time limit of {} s ran out while {}", task.timeout_seconds(), activity));
+  }
+  if (finished.reason == Finished::Reason::kMemory) {
+    stop(fmt::format("out of memory: the memory limit of {} MiB was passed while {}", task.memory_mib(), activity));
+  }
+  if (finished.reason == Finished::Reason::kCancelled) throw std::runtime_error("the worker was told to stop");
+  return finished;
+}
+
+}  // namespace lark

@@ -1,0 +1,20 @@
+# Tests of the farm's parts. tests/e2e tests them together.
+add_executable(farm-tests
+  cache_test.cpp
+  config_test.cpp
+  lean_worker_test.cpp
+  planner_test.cpp
+  process_test.cpp
+  require_kernel_test.cpp
+  scheduler_test.cpp
+  store_test.cpp
+  suite_test.cpp)
+set_target_properties(farm-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(farm-tests PRIVATE -O0)
+target_link_libraries(farm-tests PRIVATE
+  lark_agent_worker lark_cli lark_coordinator lark_lean_worker GTest::gmock_main)
+add_test(NAME farm COMMAND farm-tests)
+set_tests_properties(farm PROPERTIES ENVIRONMENT LARK_HOME=${PROJECT_SOURCE_DIR})
+# The Lean worker's tests translate their task with these.
+add_dependencies(farm-tests lark-translate)
+target_compile_definitions(farm-tests PRIVATE LARK_TRANSLATE="$<TARGET_FILE:lark-translate>")

@@ -1,0 +1,131 @@
+// The Lean worker's jobs, with real capture and real Lean, and blobs kept in memory.
+#include "lean_worker/lean_worker.h"
+
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "common/hash.h"
+#include "common/process.h"
+
+namespace lark {
+namespace {
+
+using testing::HasSubstr;
+
+class MemoryContext final : public JobContext {
+ public:
+  std::string get_blob(const std::string& hash) override { return blobs_.at(hash); }
+  std::string put_blob(const std::string& data) override { return blobs_.emplace(sha256(data), data).first->first; }
+  bool cancelled() override { return false; }
+
+ private:
+  std::map<std::string, std::string> blobs_;
+};
+
+// A task with one launch of three programs, as Lean reads it.
+std::string translate_scale_task() {
+  const fs::path home = load_config().home;
+  const TempFolder folder;
+  const nlohmann::json request = {{"format", 1},
+                                  {"task", home / "tests/e2e/tasks/scale.py"},
+                                  {"sizes", nlohmann::json::object()},
+                                  {"device", "h100"},
+                                  {"library_root", nullptr},
+                                  {"env", nlohmann::json::object()}};
+  write_file(folder.path() / "request.json", request.dump());
+  for (const Command& command :
+       {python_command(home, folder.path(), {"-m", "lark_verify.capture", "request.json", "capture.json"}),
+        Command{{LARK_TRANSLATE, "capture.json", "."}, {}, folder.path()}}) {
+    const Finished finished = run_limited(command, {});
+    if (!finished.succeeded()) throw std::runtime_error(command.arguments[0] + " " + finished.explain());
+  }
+  return read_file(folder.path() / "variant-0.lark");
+}
+
+class LeanWorkerTest : public testing::Test {
+ protected:
+  LeanWorkerTest() {
+    static const std::string text = translate_scale_task();
+    variant.set_text(context.put_blob(text));
+    variant.set_cuts("programs 0 0 1\nprograms 0 1 3\n");
+    assignment.mutable_task()->set_memory_mib(8192);
+    assignment.set_seconds_left(600);
+  }
+
+  pb::Outcome run(pb::Job::Kind kind, std::uint32_t segment = 0) {
+    static LeanWorker worker(load_config());
+    assignment.mutable_job()->set_kind(kind);
+    assignment.mutable_job()->set_segment(segment);
+    return worker.run(assignment, context);
+  }
+
+  void check_both_segments() {
+    *variant.mutable_segments() = run(pb::Job::CHECK_PLAN).segments().blobs();
+    ASSERT_EQ(variant.segments_size(), 2);
+    for (const std::uint32_t segment : {0, 1}) *variant.add_receipts() = run(pb::Job::SEGMENT, segment).receipt();
+  }
+
+  void expect_refusal() {
+    const pb::Outcome outcome = run(pb::Job::COMPOSE);
+    EXPECT_FALSE(outcome.has_acceptance());
+    EXPECT_THAT(outcome.problem().message(), testing::AllOf(HasSubstr("the gate refused"), HasSubstr("receipt")));
+    EXPECT_FALSE(outcome.problem().repeatable());
+  }
+
+  MemoryContext context;
+  pb::Assignment assignment;
+  pb::Variant& variant = *assignment.mutable_variant();
+};
+
+TEST_F(LeanWorkerTest, TheGateAcceptsWithEveryReceipt) {
+  check_both_segments();
+  const pb::Outcome outcome = run(pb::Job::COMPOSE);
+  EXPECT_EQ(outcome.acceptance().verdict(), pb::PROVED) << outcome.problem().message();
+  EXPECT_EQ(outcome.acceptance().segments(), 2U);
+}
+
+TEST_F(LeanWorkerTest, TheGateRefusesWhenAReceiptIsMissing) {
+  check_both_segments();
+  *variant.mutable_receipts(1) = variant.receipts(0);
+  expect_refusal();
+}
+
+TEST_F(LeanWorkerTest, AReceiptFromAnotherToolchainDoesNotCount) {
+  check_both_segments();
+  variant.mutable_receipts(1)->set_toolchain("another");
+  expect_refusal();
+}
+
+TEST_F(LeanWorkerTest, ARejectedPlanComesBackWithLeansReason) {
+  variant.set_cuts("programs 0 0 1\nprograms 0 2 3\n");
+  EXPECT_FALSE(run(pb::Job::CHECK_PLAN).rejection().empty());
+}
+
+TEST_F(LeanWorkerTest, WithNoTimeLeftLeanDoesNotStart) {
+  assignment.set_seconds_left(0);
+  const pb::Problem problem = run(pb::Job::CHECK_PLAN).problem();
+  EXPECT_THAT(problem.message(), testing::AllOf(HasSubstr("time limit"), HasSubstr("checking the plan")));
+  EXPECT_FALSE(problem.repeatable());
+}
+
+TEST(ToolchainTest, TheIdentityFollowsTheContentsOfProgramsAndModules) {
+  const TempFolder build;
+  const std::vector<std::string> files = {"bin/lark-check", "bin/lark-gate", "lib/lean/Lark/Spec/Correct.olean"};
+  Toolchain toolchain(build.path());
+  EXPECT_THROW(toolchain.identity(), std::runtime_error);
+  for (const std::string& file : files) {
+    fs::create_directories((build.path() / file).parent_path());
+    write_file(build.path() / file, "old");
+  }
+  const std::string original = toolchain.identity();
+  for (const std::string& file : files) {
+    write_file(build.path() / file, "rebuilt");
+    EXPECT_NE(toolchain.identity(), original) << file;
+    write_file(build.path() / file, "old");
+    EXPECT_EQ(toolchain.identity(), original) << file;
+  }
+}
+
+}  // namespace
+}  // namespace lark

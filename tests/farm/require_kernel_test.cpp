@@ -1,0 +1,51 @@
+// The rule behind --require-kernel.
+#include "lean_worker/require_kernel.h"
+
+#include <gmock/gmock.h>
+
+namespace lark {
+namespace {
+
+using nlohmann::json;
+
+enum Allocation { kX, kTemporary, kOut };
+
+json launch_on(Allocation first, Allocation second) {
+  return {{"kind", "launch"}, {"args", {{{"pointer", {{"alloc", first}}}}, {{"pointer", {{"alloc", second}}}}}}};
+}
+
+json torch_op(const std::string& name, Allocation from, Allocation to) {
+  return {{"kind", "torch"},
+          {"op", "aten." + name + ".default"},
+          {"args", {{"self", {{"tensor", {{"alloc", from}}}}}}},
+          {"outputs", json::array({{{"alloc", to}}})}};
+}
+
+std::string complaint(const std::vector<json>& wrapper, Allocation written_by_reference = kOut) {
+  const json variant = {{"allocations", {{{"init", "floats"}}, {{"init", "unwritten"}}, {{"init", "unwritten"}}}},
+                        {"program", {{"steps", wrapper}}},
+                        {"reference", {{"steps", json::array({torch_op("exp", kX, written_by_reference)})}}}};
+  const auto problem = find_computing_left_to_torch({{"variants", json::array({variant})}});
+  return problem ? problem->message() : "none";
+}
+
+TEST(RequireKernelTest, AllowsLayoutBeforeAKernelAndFinishingAfterIt) {
+  EXPECT_EQ(complaint({torch_op("clone", kX, kTemporary), launch_on(kTemporary, kOut)}), "none");
+  EXPECT_EQ(complaint({launch_on(kX, kTemporary), torch_op("sum", kTemporary, kOut)}), "none");
+  EXPECT_EQ(complaint({launch_on(kX, kX), torch_op("sum", kX, kOut)}, kX), "none");
+}
+
+TEST(RequireKernelTest, RefusesAWrapperWithNoLaunch) {
+  EXPECT_THAT(complaint({torch_op("clone", kX, kOut)}), testing::HasSubstr("launches no kernel"));
+}
+
+TEST(RequireKernelTest, ATokenLaunchDoesNotHideComputingInTorch) {
+  const auto names_exp = testing::HasSubstr("leaves aten.exp.default");
+  EXPECT_THAT(complaint({launch_on(kX, kTemporary), torch_op("exp", kX, kOut)}), names_exp);
+  EXPECT_THAT(complaint({torch_op("exp", kX, kTemporary), launch_on(kTemporary, kOut)}), names_exp);
+  EXPECT_THAT(complaint({torch_op("clone", kX, kTemporary), torch_op("exp", kTemporary, kOut), launch_on(kX, kX)}),
+              names_exp);
+}
+
+}  // namespace
+}  // namespace lark

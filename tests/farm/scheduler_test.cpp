@@ -1,0 +1,352 @@
+// The scheduler and the job graph, with scripted workers and no socket.
+#include "coordinator/scheduler.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "common/problem.h"
+#include "common/worker.h"
+#include "tests/farm/memory_store.h"
+
+namespace lark {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr double kLease = 30;
+
+class SchedulerTest : public testing::Test {
+ protected:
+  SchedulerTest() { task.set_timeout_seconds(100); }
+
+  void submit(std::uint32_t count = 1) {
+    pb::Submit request;
+    request.set_run(run += "+");
+    for (std::uint32_t i = 0; i < count; ++i) (*request.mutable_tasks())[i] = task;
+    scheduler.submit(request);
+  }
+
+  // A worker whose name starts with "agent" is an agent worker.
+  std::optional<pb::Assignment> take(const std::string& worker) {
+    pb::Take request;
+    request.set_role(worker.starts_with("agent") ? pb::AGENT_WORKER : pb::LEAN_WORKER);
+    request.set_worker(worker);
+    scheduler.greet(request);
+    return scheduler.take(request);
+  }
+
+  // What a worker answers when all is well.
+  pb::Outcome success(const pb::Assignment& assignment) const {
+    pb::Outcome outcome;
+    outcome.set_toolchain(toolchain);
+    const pb::Job& job = assignment.job();
+    if (job.kind() == pb::Job::TRANSLATE) {
+      for (const std::string& text : texts) {
+        pb::Variant& variant = *outcome.mutable_translation()->add_variants();
+        variant.set_label("config " + text);
+        variant.set_text(text);
+        variant.set_has_reference(has_reference);
+      }
+    } else if (job.kind() == pb::Job::PLAN) {
+      outcome.set_cuts(cuts);
+    } else if (job.kind() == pb::Job::CHECK_PLAN) {
+      outcome.mutable_segments()->add_blobs("shared segment");
+      outcome.mutable_segments()->add_blobs("segment of " + assignment.variant().text());
+    } else if (job.kind() == pb::Job::SEGMENT) {
+      outcome.mutable_receipt()->set_segment(assignment.variant().segments(static_cast<int>(job.segment())));
+    } else {
+      EXPECT_EQ(assignment.variant().receipts_size(), 2);
+      outcome.mutable_acceptance()->set_verdict(has_reference ? pb::PROVED : pb::SAFE);
+    }
+    return outcome;
+  }
+
+  using Script = std::function<void(const pb::Assignment&, pb::Outcome&)>;
+
+  static Script answer(pb::Job::Kind kind, const pb::Outcome& answer) {
+    return [=](const pb::Assignment& assignment, pb::Outcome& outcome) {
+      if (assignment.job().kind() != kind) return;
+      outcome = answer;
+      outcome.set_toolchain(kToolchain);
+    };
+  }
+
+  // Does jobs until none is left, and returns their kinds. The script may change any outcome.
+  std::vector<std::string> drain(const Script& script = {}) {
+    std::vector<std::string> kinds;
+    for (;;) {
+      auto assignment = take("agent");
+      if (!assignment) assignment = take("lean");
+      if (!assignment) return kinds;
+      pb::Outcome outcome = success(*assignment);
+      if (script) script(*assignment, outcome);
+      scheduler.finish(assignment->lease(), outcome);
+      kinds.push_back(name_of(assignment->job().kind()));
+    }
+  }
+
+  std::vector<pb::Result> results() {
+    std::vector<pb::Result> results;
+    for (const pb::Event& event : store.events(run, 0)) {
+      if (event.has_result()) results.push_back(event.result());
+    }
+    return results;
+  }
+
+  pb::Result result() {
+    EXPECT_EQ(results().size(), 1U);
+    return results().at(0);
+  }
+
+  static pb::Outcome failed_obligation() {
+    pb::Problem problem = make_problem(pb::UNKNOWN, "cell 3 differs");
+    problem.set_repeatable(true);
+    return outcome_of(problem);
+  }
+
+  static constexpr const char* kToolchain = "toolchain";
+  MemoryStore store;
+  Scheduler scheduler{store, store, {kLease, 3}};
+  pb::Task task;
+  std::string run = "run";
+  std::string toolchain = kToolchain;
+  std::vector<std::string> texts = {"a"};
+  std::string cuts = "steps 0 1\n";
+  bool has_reference = true;
+};
+
+TEST_F(SchedulerTest, ProvesATaskThroughEveryStepAndKeepsNothingOfIt) {
+  submit();
+  EXPECT_THAT(drain(), ElementsAre("translate", "plan", "check-plan", "segment", "segment", "compose"));
+  EXPECT_EQ(result().verdict(), pb::PROVED);
+  EXPECT_FALSE(result().cached());
+  EXPECT_TRUE(store.entries.empty());
+  EXPECT_TRUE(store.tasks.empty());
+}
+
+TEST_F(SchedulerTest, WithoutAReferenceTheVerdictIsSafe) {
+  has_reference = false;
+  submit();
+  drain();
+  EXPECT_EQ(result().verdict(), pb::SAFE);
+}
+
+TEST_F(SchedulerTest, OneFailedVariantFailsTheTaskAndIsNamed) {
+  texts = {"a", "b"};
+  submit();
+  drain([](const pb::Assignment& assignment, pb::Outcome& outcome) {
+    if (outcome.has_acceptance() && assignment.variant().text() == "b") outcome = failed_obligation();
+  });
+  EXPECT_EQ(result().verdict(), pb::UNKNOWN);
+  EXPECT_EQ(result().problem().variant(), "config b");
+}
+
+TEST_F(SchedulerTest, NoVariantIsNotAProof) {
+  texts.clear();
+  submit();
+  drain();
+  EXPECT_EQ(result().verdict(), pb::ERROR);
+}
+
+TEST_F(SchedulerTest, OnlyTheComposeJobCanAccept) {
+  pb::Outcome acceptance;
+  acceptance.mutable_acceptance()->set_verdict(pb::PROVED);
+  task.set_no_cache(true);
+  for (const auto kind : {pb::Job::TRANSLATE, pb::Job::PLAN, pb::Job::CHECK_PLAN, pb::Job::SEGMENT}) {
+    for (const pb::Outcome& claim : {acceptance, outcome_of(make_problem(pb::PROVED, "trust me"))}) {
+      submit();
+      drain(answer(kind, claim));
+      EXPECT_EQ(result().verdict(), pb::UNKNOWN) << name_of(kind);
+    }
+  }
+}
+
+TEST_F(SchedulerTest, ARejectedPlanGoesBackToTheAgentWithTheReasonButNotForever) {
+  submit();
+  std::vector<int> rejections_seen;
+  drain([&](const pb::Assignment& assignment, pb::Outcome& outcome) {
+    if (outcome.has_cuts()) rejections_seen.push_back(assignment.variant().rejections_size());
+    if (outcome.has_segments()) outcome.set_rejection("a gap");
+  });
+  EXPECT_THAT(rejections_seen, ElementsAre(0, 1, 2, 3, 4));
+  EXPECT_EQ(result().verdict(), pb::UNKNOWN);
+  EXPECT_THAT(result().problem().message(), HasSubstr("a gap"));
+}
+
+TEST_F(SchedulerTest, KernelTrustStopsAfterTranslationEvenWithACachedProof) {
+  submit();
+  drain();
+  task.set_trust_kernel_only(true);
+  submit();
+  EXPECT_THAT(drain(), ElementsAre("translate"));
+  EXPECT_EQ(result().verdict(), pb::UNKNOWN);
+}
+
+TEST_F(SchedulerTest, TheCacheAnswersForTheSameTextAndToolchainOnly) {
+  submit();
+  const auto every_step = drain();
+  submit();
+  EXPECT_THAT(drain(), ElementsAre("translate"));
+  EXPECT_EQ(result().verdict(), pb::PROVED);
+  EXPECT_TRUE(result().cached());
+
+  texts = {"edited"};  // one of its two segments is as before
+  submit();
+  EXPECT_THAT(drain(), ElementsAre("translate", "plan", "check-plan", "segment", "compose"));
+  EXPECT_FALSE(result().cached());
+
+  toolchain = "rebuilt";
+  submit();
+  EXPECT_EQ(drain(), every_step);
+
+  task.set_no_cache(true);
+  submit();
+  EXPECT_EQ(drain(), every_step);
+}
+
+TEST_F(SchedulerTest, AFailedObligationIsCachedForItsPlanOnly) {
+  submit();
+  drain(answer(pb::Job::SEGMENT, failed_obligation()));
+  submit();
+  EXPECT_THAT(drain(), ElementsAre("translate", "plan"));
+  EXPECT_EQ(result().problem().message(), "cell 3 differs");
+  EXPECT_TRUE(result().cached());
+
+  cuts = "other cuts";
+  submit();
+  drain();
+  EXPECT_EQ(result().verdict(), pb::PROVED);
+}
+
+TEST_F(SchedulerTest, TimeoutsAndFaultsAreNeverCached) {
+  pb::Outcome fault;
+  fault.set_fault("disk full");
+  for (const pb::Outcome& trouble : {outcome_of(make_problem(pb::UNKNOWN, "timeout")), fault}) {
+    submit();
+    drain(answer(pb::Job::SEGMENT, trouble));
+    EXPECT_EQ(result().verdict(), pb::UNKNOWN);
+    EXPECT_TRUE(store.cached.empty());
+  }
+}
+
+TEST_F(SchedulerTest, AnAnswerFromAnotherToolchainIsNotCached) {
+  submit();
+  drain([](const pb::Assignment&, pb::Outcome& outcome) {
+    if (!outcome.has_translation()) outcome.set_toolchain("other");
+  });
+  EXPECT_TRUE(store.cached.empty());
+}
+
+TEST_F(SchedulerTest, ASilentWorkerLosesItsJobAndItsLateAnswerIsIgnored) {
+  submit();
+  const pb::Assignment first = take("lean-1").value();
+  store.time += kLease - 1;
+  EXPECT_TRUE(scheduler.heartbeat(first.lease()));
+  store.time += kLease - 1;
+  scheduler.expire_leases();
+  EXPECT_FALSE(take("lean-2"));
+
+  store.time += 2;
+  scheduler.expire_leases();
+  EXPECT_FALSE(scheduler.heartbeat(first.lease()));
+  scheduler.finish(first.lease(), outcome_of(make_problem(pb::ERROR, "late")));
+  drain();
+  EXPECT_EQ(result().verdict(), pb::PROVED);
+  EXPECT_TRUE(result().jobs(0).lost());
+}
+
+TEST_F(SchedulerTest, AJobThatKeepsKillingItsWorkerIsGivenUp) {
+  submit();
+  for (int attempt = 0; attempt < 3; ++attempt) EXPECT_TRUE(take("lean"));
+  EXPECT_FALSE(take("lean"));
+  EXPECT_EQ(result().verdict(), pb::UNKNOWN);
+  EXPECT_EQ(result().problem().message(), "the farm gave up on the translate job after 3 attempts: the worker died");
+}
+
+TEST_F(SchedulerTest, AnUndeliveredJobCostsNoAttempt) {
+  submit();
+  for (int i = 0; i < 5; ++i) scheduler.take_back(take("gone").value().lease());
+  drain();
+  EXPECT_EQ(result().verdict(), pb::PROVED);
+}
+
+TEST_F(SchedulerTest, TheClockRunsOnceWhileJobsRunAndNotWhileTheyAreQueued) {
+  submit();
+  for (const char* worker : {"lean", "agent", "lean"}) {
+    store.time += 1000;
+    const pb::Assignment assignment = take(worker).value();
+    store.time += 1;
+    scheduler.finish(assignment.lease(), success(assignment));
+  }
+  const pb::Assignment first = take("lean-1").value();
+  store.time += 2;
+  const pb::Assignment second = take("lean-2").value();
+  EXPECT_EQ(first.seconds_left(), 97);
+  EXPECT_EQ(second.seconds_left(), 95);
+  EXPECT_EQ(second.lean_workers(), 3U);
+  store.time += 5;
+  for (const pb::Assignment& assignment : {first, second}) scheduler.finish(assignment.lease(), success(assignment));
+  drain();
+  EXPECT_EQ(result().seconds(), 10);
+}
+
+TEST_F(SchedulerTest, ATaskThatHasBegunGoesBeforeNewOnes) {
+  submit(2);
+  EXPECT_THAT(drain(), ElementsAre("translate", "plan", "check-plan", "segment", "segment", "compose", "translate"));
+}
+
+TEST_F(SchedulerTest, CancellingStopsRunningAndQueuedJobs) {
+  submit(2);
+  pb::PutBlob blob;
+  *blob.mutable_lease() = take("lean-1").value().lease();
+  const std::string hash = scheduler.put_blob(blob).value();
+  pb::Cancel cancel;
+  cancel.set_run(run);
+  cancel.add_tasks(0);
+  cancel.add_tasks(1);
+  scheduler.cancel(cancel);
+  EXPECT_FALSE(scheduler.heartbeat(blob.lease()));
+  EXPECT_FALSE(scheduler.put_blob(blob));
+  EXPECT_FALSE(store.get_blob(hash));
+  EXPECT_FALSE(take("lean-2"));
+}
+
+// Workers die, fall silent, and answer late or twice, at random.
+TEST_F(SchedulerTest, UnderRandomFaultsEachTaskEndsOnceAndIsProvedOnlyByItsGates) {
+  texts = {"a", "b"};
+  task.set_no_cache(true);
+  std::map<pb::Verdict, int> verdicts;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::mt19937 random(seed);
+    std::vector<pb::Assignment> handed_out;
+    submit(3);
+    while (!store.entries.empty()) {
+      const unsigned action = random() % 16;
+      if (action < 3 || handed_out.empty()) {
+        const std::string worker = (random() % 3 == 0 ? "agent-" : "lean-") + std::to_string(random() % 3);
+        if (const auto assignment = take(worker)) handed_out.push_back(*assignment);
+      } else if (action == 3) {
+        store.time += kLease / 2;
+        scheduler.expire_leases();
+      } else {
+        const pb::Assignment& old = handed_out[handed_out.size() - 1 - random() % std::min(handed_out.size(), 8UL)];
+        scheduler.finish(old.lease(), success(old));
+      }
+    }
+    ASSERT_EQ(results().size(), 3U) << "seed " << seed;
+    for (const pb::Result& result : results()) {
+      const auto gates = std::ranges::count_if(result.jobs(), [](const pb::JobRecord& record) {
+        return record.job().kind() == pb::Job::COMPOSE && !record.lost();
+      });
+      EXPECT_EQ(result.verdict(), gates == 2 ? pb::PROVED : pb::UNKNOWN) << "seed " << seed;
+      ++verdicts[result.verdict()];
+    }
+  }
+  EXPECT_GT(verdicts[pb::PROVED], 0);
+  EXPECT_GT(verdicts[pb::UNKNOWN], 0);
+}
+
+}  // namespace
+}  // namespace lark

@@ -1,0 +1,142 @@
+// Suites, folders, sizes and the --library flag.
+#include <gmock/gmock.h>
+
+#include "cli/libraries.h"
+#include "cli/sizes.h"
+#include "cli/suite.h"
+#include "cli/tasks.h"
+#include "tests/farm/input_error.h"
+
+namespace lark {
+namespace {
+
+using nlohmann::json;
+using testing::ElementsAre;
+
+class SuiteTest : public testing::Test {
+ protected:
+  SuiteTest() { put("a.py", "def kernel(x): ...\n"); }
+
+  fs::path put(const std::string& name, const std::string& text) {
+    fs::path file = root / name;
+    fs::create_directories(file.parent_path());
+    write_file(file, text);
+    return file;
+  }
+
+  std::vector<TaskEntry> read(const std::string& yaml, const json& sizes = json::object()) {
+    return read_suite(put("suite.yaml", yaml), sizes);
+  }
+
+  std::string error(const std::string& yaml) {
+    return error_of([&] { read(yaml); });
+  }
+
+  static std::vector<std::string> shown(const std::vector<TaskEntry>& tasks) {
+    std::vector<std::string> lines;
+    lines.reserve(tasks.size());
+    for (const TaskEntry& task : tasks) lines.push_back(trim(task.name + " " + show_sizes(task.sizes)));
+    return lines;
+  }
+
+  TempFolder folder;
+  fs::path root = fs::canonical(folder.path());
+  const std::string two_libraries = "libraries:\n  vllm: {pypi: vllm, version: 1.10, sha256: " + std::string(64, 'A') +
+                                    "}\n  sglang: {path: old}\n"
+                                    "tasks:\n- {path: a.py, library: vllm}\n- {path: a.py, library: sglang}\n";
+};
+
+TEST_F(SuiteTest, AMatrixGivesEveryCombinationAndTheFlagOverridesIt) {
+  const std::string yaml = "tasks:\n- {path: a.py, name: n, sizes: {K: 1}, matrix: {M: [2, 3], N: [x, y]}}\n";
+  EXPECT_THAT(shown(read(yaml)),
+              ElementsAre("n K=1, M=2, N=x", "n K=1, M=2, N=y", "n K=1, M=3, N=x", "n K=1, M=3, N=y"));
+  EXPECT_THAT(shown(read(yaml, {{"M", 9}, {"K", 8}})), ElementsAre("n K=8, M=9, N=x", "n K=8, M=9, N=y"));
+}
+
+TEST_F(SuiteTest, ATaskOverridesTheSuite) {
+  const auto tasks =
+      read("device: a100\nenv: {A: 1, B: 2}\ntasks:\n- a.py\n- {path: a.py, device: mi300x, env: {B: 3}}");
+  EXPECT_EQ(tasks.at(0).path, root / "a.py");
+  EXPECT_EQ(tasks[0].device, "a100");
+  EXPECT_EQ(tasks.at(1).device, "mi300x");
+  EXPECT_EQ(json(tasks[1].env), (json{{"A", "1"}, {"B", "3"}}));
+}
+
+TEST_F(SuiteTest, OneSuiteUsesTwoLibraries) {
+  const auto tasks = read(two_libraries);
+  EXPECT_EQ(tasks.at(0).library.value().version, "1.10");
+  EXPECT_EQ(tasks[0].library->sha256, std::string(64, 'a'));
+  EXPECT_EQ(tasks.at(1).library.value().checkout, root / "old");
+}
+
+TEST_F(SuiteTest, ReadsFilesAsPeopleSaveThem) {
+  const auto tasks = read(
+      "\xef\xbb\xbf"
+      "Format: '1'\r\nTasks:\r\n- &first\r\n  Path: a.py\r\n  sizes: {M: \"4\", N: 4_096, eps: 1e-6, causal: No}\r\n"
+      "- {<<: *first, name: again}\r\n");
+  EXPECT_EQ(tasks.at(0).sizes.dump(), R"({"M":4,"N":4096,"causal":false,"eps":1e-06})");
+  EXPECT_EQ(tasks.at(1).sizes, tasks[0].sizes);
+}
+
+TEST_F(SuiteTest, ErrorsGivePlaceAndCause) {
+  EXPECT_EQ(error("tasks:\n- path: a.py\n  size: {M: 1}"), "suite.yaml:3: unknown key 'size'; did you mean 'sizes'?");
+  EXPECT_EQ(error("tasks:\n- name: a"), "suite.yaml:2: a task needs a `path`");
+  EXPECT_EQ(error(""), "suite.yaml:1: the suite lists no `tasks`");
+  EXPECT_EQ(error("\ntasks: a.py"), "suite.yaml:2: 'tasks' must be a list");
+  EXPECT_EQ(error("tasks: [a.py]\ntasks: [a.py]"), "suite.yaml:2: 'tasks' is given twice");
+  EXPECT_EQ(error("tasks: [a.py]\n---\ntasks: [a.py]"), "suite.yaml:3: a second YAML document starts here");
+  EXPECT_EQ(error("device: h10\ntasks: [a.py]"), "suite.yaml:1: unknown device 'h10'; did you mean 'h100'?");
+  EXPECT_EQ(error(two_libraries + "- {path: a.py, library: vlm}"),
+            "suite.yaml:7: unknown library 'vlm'; did you mean 'vllm'?");
+  EXPECT_EQ(error("libraries:\n  v: {pypi: v, version: 1}"),
+            "suite.yaml:2: library 'v' needs either `path`, or all of `pypi`, `version` and `sha256`");
+  EXPECT_EQ(error("tasks:\n- {path: a.py, sizes: {M: [1]}}"),
+            "suite.yaml:2: size M is a list; put lists of sizes under `matrix`");
+  EXPECT_EQ(error("tasks:\n- {path: a.py, matrix: {M: []}}"), "suite.yaml:2: size M has no values");
+  EXPECT_THAT(error("tasks:\n- path: a.py\n  sizes:\n    M: 4,096"),
+              testing::StartsWith("suite.yaml:4: size M is '4,096'"));
+  EXPECT_THAT(error("tasks:\n- a.py\n- {path: a.py]"), testing::StartsWith("suite.yaml:3: not valid YAML"));
+}
+
+TEST_F(SuiteTest, AMissingTaskFileIsThatTasksErrorAlone) {
+  const auto tasks = read("tasks:\n- gone.py\n- a.py");
+  EXPECT_EQ(tasks.at(0).result.value().problem().line(), 2);
+  EXPECT_FALSE(tasks.at(1).result);
+}
+
+TEST_F(SuiteTest, AFolderGivesItsSuitesAndItsOtherTasksButNoHelpers) {
+  put("suite.yaml", "tasks: [{path: a.py, sizes: {M: 1}}]");
+  put("deep/b.py", "from ops import silu as kernel\r\n");
+  put("no_kernel.py", "def inputs(): ...\n");
+  put("helper.py", "from kernel import x\ndef kernel_body(): ...\n");
+  put("_private.py", "def kernel(): ...\n");
+  put(".hidden/c.py", "def kernel(): ...\n");
+  put("config.yaml", "jobs: 1");
+  EXPECT_THAT(shown(collect_tasks({root}, json::object())), ElementsAre("a M=1", "deep/b", "no_kernel"));
+}
+
+TEST_F(SuiteTest, TheLibraryFlagReplacesTheLibraryWhosePackageItHolds) {
+  put("checkout/python/sglang/__init__.py", "");
+  put("other/file", "");
+  auto tasks = read(two_libraries);
+  replace_library(root / "checkout", tasks);
+  EXPECT_EQ(tasks.at(0).library->pypi, "vllm");
+  EXPECT_EQ(root_in_checkout(*tasks.at(1).library), root / "checkout/python");
+
+  EXPECT_THAT(error_of([&] { replace_library(root / "other", tasks); }), testing::HasSubstr("holds none of"));
+  EXPECT_THAT(error_of([&] { replace_library(root / "gone", tasks); }), testing::HasSubstr("is not a folder"));
+  replace_library("vllm=" + (root / "other").string(), tasks);
+  EXPECT_EQ(root_in_checkout(*tasks[0].library), root / "other");
+}
+
+TEST(SizesTest, FlagsAreTypedAndRangesAreRecognised) {
+  EXPECT_EQ(parse_size_flags({"M=-4", "scale=0.5", "dtype=float16", "causal=True"}).dump(),
+            R"({"M":-4,"causal":true,"dtype":"float16","scale":0.5})");
+  EXPECT_EQ(find_range(parse_size_flags({"M=4", "N=8..8192/8"})), "N=8..8192/8");
+  for (const char* flag : {"M", "=4", "M=", "M=8..", "M=9..1", "M=1,N=2", "M=99999999999999999999"}) {
+    EXPECT_THROW(parse_size_flags({flag}), InputError) << flag;
+  }
+}
+
+}  // namespace
+}  // namespace lark
