@@ -6,20 +6,26 @@
 
 #include "frontend/aten.h"
 #include "frontend/translate.h"
-#include "frontend/triton_ops.h"
+#include "frontend/triton.h"
 
 namespace {
 
 using namespace lark::frontend;
 
 constexpr const char* kUsage =
-    "usage: lark-translate CAPTURE.json OUTDIR   writes OUTDIR/variant-N.lark, and prints a summary as JSON\n"
+    "usage: lark-translate CAPTURE.json OUTDIR   writes OUTDIR/variant-N[.compiled].lark, prints JSON\n"
     "       lark-translate --list-triton-ops\n"
     "       lark-translate --list-torch-ops\n";
 
 int print_lines(const std::vector<std::string>& lines) {
   for (const std::string& line : lines) std::cout << line << '\n';
   return 0;
+}
+
+void write(const std::filesystem::path& path, const std::string& text) {
+  std::error_code reported_below;
+  std::filesystem::create_directories(path.parent_path(), reported_below);
+  if (!(std::ofstream(path) << text << std::flush)) throw ReadError(false, "cannot write the task", path);
 }
 
 nlohmann::json write_variants(const std::string& capture, const std::filesystem::path& folder) {
@@ -30,16 +36,22 @@ nlohmann::json write_variants(const std::string& capture, const std::filesystem:
 
   nlohmann::json summaries = nlohmann::json::array();
   for (const Variant& variant : translate(parsed)) {
-    const std::filesystem::path path = folder / ("variant-" + std::to_string(summaries.size()) + ".lark");
-    std::error_code reported_below;
-    std::filesystem::create_directories(folder, reported_below);
-    if (!(std::ofstream(path) << variant.text << std::flush)) throw ReadError(false, "cannot write the task", path);
+    const std::string stem = folder / ("variant-" + std::to_string(summaries.size()));
+    write(stem + ".lark", variant.text);
+    write(stem + ".compiled.lark", variant.compiled);
+    nlohmann::json warnings = nlohmann::json::array();
+    for (const Warning& warning : variant.warnings) {
+      warnings.push_back({{"message", warning.message}, {"file", warning.file}, {"line", warning.line}});
+    }
     nlohmann::json steps = nlohmann::json::array();
     for (const StepInfo& step : variant.steps) {
       steps.push_back({{"name", step.name}, {"programs", step.programs}, {"cost", step.cost}});
     }
-    summaries.push_back(
-        {{"path", path.string()}, {"label", variant.label}, {"steps", steps}, {"assumptions", variant.assumptions}});
+    summaries.push_back({{"path", stem + ".lark"},
+                         {"label", variant.label},
+                         {"steps", steps},
+                         {"assumptions", variant.assumptions},
+                         {"warnings", warnings}});
   }
   return {{"status", "ok"}, {"variants", summaries}};
 }

@@ -17,6 +17,13 @@ struct StepInfo {
   std::uint64_t cost = 0;  // A rough count of the scalar operations of the whole step.
 };
 
+// Something that exact arithmetic cannot see. It changes no verdict.
+struct Warning {
+  std::string message;
+  std::string file;
+  int line = 0;
+};
+
 // The task at one combination of autotune configs. A task is proved when every variant is.
 struct Variant {
   std::string label;
@@ -24,6 +31,9 @@ struct Variant {
   std::vector<StepInfo> steps;
   bool has_reference = false;
   std::vector<std::string> assumptions;
+  std::string compiled;  // `text` with every literal as it was compiled, and no reading.
+  bool has_open_integers = false;
+  std::vector<Warning> warnings;
 };
 
 struct ReadError : std::runtime_error {

@@ -1,0 +1,227 @@
+// Follows the huge literals of a program through its launches and its Torch steps.
+#include "frontend/masks.h"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "frontend/combiner.h"
+
+namespace lark::frontend {
+namespace {
+
+using mlir::Operation;
+using nlohmann::json;
+
+// What a value may have to do with a huge literal: any of these bits.
+using Taint = unsigned;
+constexpr Taint kLiteral = 1;   // It is the literal, in every element.
+constexpr Taint kHuge = 2;      // Some elements may still be huge.
+constexpr Taint kAbsorbed = 4;  // It is computed from one, through an exp or a maximum.
+
+constexpr int kDeepestCall = 100;
+
+enum class Use { kCopy, kChoose, kArithmetic, kScale, kAbsorb, kTest };
+
+Use use_of(const std::string& name) {
+  static const std::map<std::string, Use> uses = [] {
+    const std::pair<Use, std::vector<std::string>> rows[] = {
+        {Use::kCopy,
+         {"tt.splat", "tt.broadcast", "tt.expand_dims", "arith.extf", "arith.truncf", "aten._to_copy", "aten.full"}},
+        {Use::kChoose,
+         {"arith.select", "tt.load", "tt.join", "tt.cat", "aten.where", "aten.cat", "aten.constant_pad_nd",
+          "aten.index_put", "aten.scatter"}},
+        {Use::kScale, {"arith.mulf", "arith.divf", "tt.precise_divf", "aten.mul", "aten.div"}},
+        {Use::kAbsorb, {"math.exp", "math.exp2", "aten.exp", "aten.exp2", "aten.sigmoid", "aten.amax", "aten.argmax"}},
+        {Use::kTest, {"arith.cmpf", "aten.sign"}}};
+    std::map<std::string, Use> all;
+    for (const auto& [use, names] : rows) {
+      for (const std::string& each : names) all[each] = use;
+    }
+    return all;
+  }();
+  const auto found = uses.find(name);
+  return found == uses.end() ? Use::kArithmetic : found->second;
+}
+
+class Flow {
+ public:
+  explicit Flow(const json& allocations) : allocations_(allocations) {}
+
+  void torch_step(const json& step) {
+    std::vector<Taint> inputs;
+    const json& outputs = step.at("outputs");
+    const FloatFormat* format = outputs.empty() ? nullptr : FloatFormat::find(outputs[0].at("dtype"));
+    for (const json& argument : step.at("args"))
+      collect(argument, format != nullptr ? *format : FloatFormat::f32(), inputs);
+    const std::string op = step.at("op");
+    const Use use = use_of(op.substr(0, op.rfind('.')));
+    for (const json& output : outputs) {
+      const Taint result = apply(use, inputs, is_float_dtype(output.at("dtype")));
+      const std::size_t alloc = output.at("alloc");
+      const bool overwrites = element_count(output.at("shape")) == allocations_.at(alloc).at("count");
+      memory_[alloc] = overwrites ? result : without_literal(memory_[alloc] | result);
+    }
+  }
+
+  // Which pointer goes where is not followed: a launch may load from, and store to, any of its float arguments.
+  void launch(const triton::Kernel& kernel, const json& step) {
+    std::vector<Taint> arguments;
+    std::vector<std::size_t> reached;
+    loaded_ = stored_ = 0;
+    for (const json& argument : step.at("args")) {
+      arguments.push_back(argument.contains("float") ? literal(captured_float(argument["float"]), FloatFormat::f32())
+                                                     : 0);
+      if (!argument.contains("pointer")) continue;
+      reached.push_back(argument["pointer"].at("alloc"));
+      loaded_ |= without_literal(memory_[reached.back()]);
+    }
+    function(kernel.module, kernel.module.entry_function(), arguments, 0);
+    for (std::size_t alloc : reached) memory_[alloc] |= stored_;
+  }
+
+  bool only_masks(const json& outputs) {
+    for (const json& output : outputs) store(memory_[output.at("alloc")]);
+    for (const auto& [alloc, taint] : memory_) {
+      if (allocations_.at(alloc).at("argument")) store(taint);
+    }
+    return found_ && !refused_;
+  }
+
+ private:
+  using Taints = std::map<mlir::ValueId, Taint>;
+
+  static Taint without_literal(Taint taint) { return taint & ~kLiteral; }
+
+  Taint literal(double value, const FloatFormat& format) {
+    if (!is_mask_value(value, format)) return 0;
+    found_ = true;
+    return kLiteral | kHuge;
+  }
+
+  void store(Taint taint) {
+    refused_ |= (taint & kHuge) != 0;
+    stored_ |= taint;
+  }
+
+  Taint apply(Use use, const std::vector<Taint>& inputs, bool gives_float) {
+    Taint all = 0;
+    for (Taint input : inputs) all |= input;
+    if (all == 0 || use == Use::kAbsorb) return all == 0 ? 0 : kAbsorbed;
+    refused_ |= use == Use::kTest || !gives_float || (use == Use::kScale && (all & kLiteral) != 0);
+    if (use == Use::kCopy) return all;
+    // As in `scores - row_max` and `running_max + log(sum)`.
+    const bool cancels = use != Use::kChoose && std::ranges::count(inputs, kAbsorbed) > 0;
+    return cancels ? kAbsorbed : without_literal(all);
+  }
+
+  void collect(const json& argument, const FloatFormat& format, std::vector<Taint>& inputs) {
+    if (argument.contains("tensor")) inputs.push_back(memory_[argument["tensor"].at("alloc")]);
+    if (argument.contains("float")) inputs.push_back(literal(captured_float(argument["float"]), format));
+    if (argument.contains("int") && format.name != "f16") inputs.push_back(literal(argument["int"], format));
+    if (argument.contains("list")) {
+      for (const json& member : argument["list"]) collect(member, format, inputs);
+    }
+  }
+
+  // Goes over the function until nothing changes, and gives the taints of its results.
+  std::vector<Taint> function(const mlir::Module& module, const Operation& callee, const std::vector<Taint>& arguments,
+                              int depth) {
+    refused_ |= depth > kDeepestCall;
+    std::vector<Taint> results;
+    Taints taints;
+    join(taints, callee.regions[0][0].arguments, arguments);
+    for (Taints before = {{0, ~0U}}; before != taints && !refused_;) {
+      before = taints;
+      results = region(module, callee.regions[0], taints, depth);
+    }
+    return results;
+  }
+
+  // Aligned at the ends, since a loop's bounds and counter and a condition come before the carried values.
+  static void join(Taints& taints, const std::vector<mlir::ValueId>& values, const std::vector<Taint>& from) {
+    for (std::size_t i = 1; i <= std::min(values.size(), from.size()); ++i) {
+      if (from[from.size() - i] != 0) taints[values[values.size() - i]] |= from[from.size() - i];
+    }
+  }
+
+  // Gives the taints of what the region yields or returns.
+  std::vector<Taint> region(const mlir::Module& module, const mlir::Region& blocks, Taints& taints, int depth) {
+    std::vector<Taint> yielded;
+    for (const mlir::Block& block : blocks) {
+      for (const Operation& op : block.operations) {
+        std::vector<Taint> in;
+        for (mlir::ValueId operand : op.operands) in.push_back(taints.contains(operand) ? taints[operand] : 0);
+        if (op.name == "scf.yield" || op.name == "scf.condition" || op.name == "tt.return") {
+          yielded.resize(in.size());
+          std::ranges::transform(yielded, in, yielded.begin(), std::bit_or<>());
+        } else if (!op.successors.empty()) {
+          for (const mlir::Block& target : blocks) {
+            if (std::ranges::count(op.successors, target.label) > 0) join(taints, target.arguments, in);
+          }
+        } else if (op.name.starts_with("scf.")) {
+          structured(module, op, in, taints, depth);
+        } else if (op.name == "tt.call") {
+          join(taints, op.results, function(module, module.function(op.string("callee")), in, depth + 1));
+        } else {
+          join(taints, op.results, std::vector<Taint>(op.results.size(), operation(module, op, in)));
+        }
+      }
+    }
+    return yielded;
+  }
+
+  void structured(const mlir::Module& module, const Operation& op, const std::vector<Taint>& in, Taints& taints,
+                  int depth) {
+    const auto pass = [&](const std::vector<Taint>& values) {
+      join(taints, op.results, values);
+      for (const mlir::Region& inner : op.regions) {
+        if (!inner.empty()) join(taints, inner[0].arguments, values);
+      }
+    };
+    pass(in);
+    for (const mlir::Region& inner : op.regions) pass(region(module, inner, taints, depth));
+  }
+
+  Taint operation(const mlir::Module& module, const Operation& op, std::vector<Taint> in) {
+    if (op.name == "tt.store" || op.name == "tt.atomic_rmw") store(in.at(1));
+    if (op.results.empty()) return 0;
+    const mlir::Type& type = module.types[op.results[0]];
+    const bool gives_float = type.kind == mlir::Type::kFloat;
+    if (op.name == "arith.constant") {
+      const FloatFormat* format = FloatFormat::find(type.name);
+      const std::string text = op.literal("value");
+      const bool is_number = format != nullptr && !text.starts_with('[') && !text.starts_with('"');
+      return is_number ? literal(format->parse(text), *format) : 0;
+    }
+    if (op.name == "tt.load" && gives_float) in.push_back(loaded_);
+    return apply(absorbs(module, op) ? Use::kAbsorb : use_of(op.name), in, gives_float);
+  }
+
+  static bool absorbs(const mlir::Module& module, const Operation& op) {
+    if (op.name == "tt.extern_elementwise") return op.string("symbol").find("exp") != std::string::npos;
+    if (op.name != "tt.reduce") return false;
+    const auto parts = triton::recognise_combiner(module, op);
+    return parts && std::ranges::all_of(*parts, [](const auto& part) { return part.operation.starts_with("max"); });
+  }
+
+  const json& allocations_;
+  std::map<std::size_t, Taint> memory_;
+  Taint loaded_ = 0;
+  Taint stored_ = 0;
+  bool found_ = false;
+  bool refused_ = false;
+};
+
+}  // namespace
+
+bool masks_may_be_infinite(const json& program, const json& allocations, const std::vector<triton::Kernel>& kernels) {
+  Flow flow(allocations);
+  for (const json& step : program.at("steps")) {
+    if (step.at("kind") == "launch") flow.launch(kernels.at(step.at("kernel")), step);
+    if (step.at("kind") == "torch") flow.torch_step(step);
+  }
+  return flow.only_masks(program.at("outputs"));
+}
+
+}  // namespace lark::frontend

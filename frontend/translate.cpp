@@ -1,0 +1,184 @@
+// Assembles a task's text from its allocations, its program and its reference.
+#include "frontend/translate.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "frontend/aten.h"
+#include "frontend/literals.h"
+#include "frontend/masks.h"
+#include "frontend/text.h"
+#include "frontend/triton.h"
+
+namespace lark::frontend {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kCaptureFormat = 1;
+
+struct ProgramText {
+  std::vector<std::string> steps;
+  std::vector<StepInfo> infos;
+  std::string outputs;
+  bool masks_infinite = false;
+};
+
+class VariantReader {
+ public:
+  VariantReader(const json& variant, const std::vector<triton::Kernel>& kernels, Literals::Mode mode)
+      : variant_(variant), allocations_(variant.at("allocations")), kernels_(kernels), literals_(mode), mode_(mode) {}
+
+  Variant read() {
+    Variant result;
+    std::vector<std::string> allocations;
+    for (const json& each : allocations_) {
+      allocations.push_back(allocation(each));
+      result.has_open_integers |= each["init"].contains("indices");
+    }
+
+    result.has_reference = !variant_.at("reference").is_null();
+    const ProgramText reference = result.has_reference ? program(variant_["reference"]) : ProgramText{};
+    const ProgramText tested = program(variant_.at("program"));
+    std::vector<std::string> claim = {tested.outputs};
+    if (result.has_reference) {
+      const std::string excuses = text::boolean(!reference.masks_infinite);
+      claim.push_back(text::list({excuses, text::list(reference.steps), reference.outputs}));
+    }
+    if (variant_.contains("premises") && !variant_["premises"].is_null()) {
+      const ProgramText premises = program(variant_["premises"]);
+      claim.push_back(text::list({"premises", text::list(premises.steps), premises.outputs}));
+    }
+
+    result.label = variant_.at("label");
+    result.text = "(lark-task 1)\n" + text::list(allocations) + "\n" + text::list(claim) + "\n";
+    for (const std::string& step : tested.steps) result.text += step + "\n";
+    result.steps = tested.infos;
+    assumptions_.insert(literals_.assumptions().begin(), literals_.assumptions().end());
+    result.assumptions = {assumptions_.begin(), assumptions_.end()};
+    return result;
+  }
+
+ private:
+  std::string allocation(const json& captured) {
+    const Place place = place_of(captured);
+    const std::string type = text::cell_type(captured.at("dtype"), place);
+    const std::uint64_t count = captured.at("count");
+    const json& init = captured.at("init");
+    std::string contents;
+    if (init == "floats" || init == "unwritten") {
+      contents = init;
+    } else if (init.contains("floats")) {
+      contents = open_floats(init["floats"]);
+    } else if (init.contains("indices") && init["indices"].at("example").size() == count) {
+      contents = open_integers(init["indices"]);
+    } else if (init.contains("values") && init["values"].size() == count) {
+      contents = values(init["values"], type);
+    } else {
+      throw ReadError(false, "the capture does not give the contents of " + captured.at("name").dump(), place.file,
+                      place.line);
+    }
+    return text::list({text::quote(captured.at("name").get<std::string>()), text::place(place), type,
+                       std::to_string(count), contents, text::boolean(captured.at("argument"))});
+  }
+
+  static std::string open_floats(const json& floats) {
+    const auto bound = [](const json& value) {
+      return value.is_null() || !std::isfinite(captured_float(value)) ? "none" : bound_text(captured_float(value));
+    };
+    std::vector<std::string> also;
+    for (const json& special : floats.at("also")) also.push_back(exact_text(captured_float(special)));
+    return text::list({"floats", bound(floats.at("low")), bound(floats.at("high")), text::list(also)});
+  }
+
+  static std::string open_integers(const json& indices) {
+    const auto number = [&](const char* key) { return indices.at(key).is_null() ? "none" : indices[key].dump(); };
+    return text::list({"integers", number("low"), number("high"), number("padding"),
+                       text::boolean(indices.at("distinct")), text::boolean(indices.at("sorted")),
+                       text::numbers(indices.at("example"))});
+  }
+
+  std::string values(const json& cells, const std::string& type) {
+    std::vector<std::string> items = {"values"};
+    std::vector<double> floats;
+    for (const json& cell : cells) {
+      if (type.starts_with('i')) {
+        items.push_back("(int " + type.substr(1) + " " + std::to_string(cell.get<std::int64_t>()) + ")");
+      } else {
+        floats.push_back(captured_float(cell));
+        items.push_back(exact_text(floats.back()));
+      }
+    }
+    if (type == "f32" || type == "f64") literals_.note_tensor(floats);
+    return text::list(items);
+  }
+
+  ProgramText program(const json& captured) {
+    ProgramText result;
+    result.masks_infinite = mode_ == Literals::kAsMeant && masks_may_be_infinite(captured, allocations_, kernels_);
+    literals_.set_masks_infinite(result.masks_infinite);
+    for (const json& step : captured.at("steps")) {
+      if (step.at("kind") == "launch") {
+        const triton::Kernel& kernel = kernels_.at(step.at("kernel"));
+        triton::Launch launch = triton::read_launch(kernel, step, literals_);
+        result.steps.push_back(std::move(launch.text));
+        result.infos.push_back({true, kernel.name, launch.programs, launch.cost});
+        assumptions_.merge(launch.assumptions);
+      } else {
+        TorchStep torch = read_torch_step(step, [this](double value, const std::string& dtype) {
+          const FloatFormat* format = FloatFormat::find(dtype);
+          return literals_.read(value, format != nullptr ? *format : FloatFormat::f32());
+        });
+        result.steps.push_back(std::move(torch.text));
+        result.infos.push_back({false, torch.name, 1, torch.cost});
+        assumptions_.insert(torch.assumptions.begin(), torch.assumptions.end());
+      }
+    }
+    std::vector<std::string> outputs;
+    for (const json& output : captured.at("outputs")) outputs.push_back(text::view(output, {}));
+    result.outputs = text::list(outputs);
+    return result;
+  }
+
+  const json& variant_;
+  const json& allocations_;
+  const std::vector<triton::Kernel>& kernels_;
+  Literals literals_;
+  Literals::Mode mode_;
+  std::set<std::string> assumptions_;
+};
+
+std::vector<Variant> read_capture(const json& capture) {
+  if (capture.at("format") != kCaptureFormat) {
+    throw ReadError(false, "the capture has format " + capture["format"].dump() + ", and this reader takes format 1");
+  }
+  if (capture.at("status") != "ok") {
+    const Place place = place_of(capture.at("problem"));
+    throw ReadError(capture["status"] == "unsupported", capture["problem"].at("message"), place.file, place.line);
+  }
+  std::vector<triton::Kernel> kernels;
+  for (const json& kernel : capture.at("kernels")) kernels.push_back(triton::read_kernel(kernel));
+  std::vector<Variant> variants;
+  for (const json& variant : capture.at("variants")) {
+    variants.push_back(VariantReader(variant, kernels, Literals::kAsMeant).read());
+    variants.back().compiled = VariantReader(variant, kernels, Literals::kAsCompiled).read().text;
+  }
+  // A task is proved when all of its variants are, so it must have one.
+  if (variants.empty()) throw ReadError(false, "the capture has no variant");
+  return variants;
+}
+
+}  // namespace
+
+std::vector<Variant> translate(const json& capture) {
+  try {
+    return read_capture(capture);
+  } catch (const json::exception& error) {
+    throw ReadError(false, std::string("the capture is malformed: ") + error.what());
+  } catch (const std::out_of_range& error) {
+    throw ReadError(false, std::string("the capture names something that it does not hold: ") + error.what());
+  }
+}
+
+}  // namespace lark::frontend
