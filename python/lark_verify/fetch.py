@@ -127,7 +127,7 @@ def _package_root(folder: Path, name: str) -> Path:
 
 
 def fetch(name: str, version: str, sha256: str, cache: Path) -> Path:
-    """Uses no network if the release is in the cache. Any number of processes may call it at once."""
+    """Uses no network if the release is cached. Several processes may call it at once."""
     sha256 = sha256.lower()
     if not re.fullmatch(r"[0-9a-f]{64}", sha256):
         raise FetchError(f"a sha256 is 64 hexadecimal digits, not {sha256!r}")

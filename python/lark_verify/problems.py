@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 type Json = dict[str, Any]
 
+LIBRARY_NEEDS_IT = "a library's dependencies and compiled parts are not installed"
+
 
 class Place(NamedTuple):
     """A line of the user's source."""
@@ -111,6 +113,8 @@ def as_problem(error: BaseException, fallback: Place) -> Problem:
         op = f"torch.ops.{getattr(problem.obj, 'name', '')}.{problem.name}"
         message = f"{op} is not registered from Python, and compiled ops are not supported"
         problem = Unsupported(message, place_of(error))
+    elif LIBRARY_NEEDS_IT in getattr(problem, "__notes__", ()):
+        problem = Unsupported(f"{describe(error)}; {LIBRARY_NEEDS_IT}", place_of(error))
     elif not isinstance(problem, Problem):
         problem = TaskError(describe(error), place_of(error))
     if not problem.place.file:

@@ -76,7 +76,7 @@ def _output(recorder: Recorder, path: str, leaf: Any) -> Output:
 
 
 def _results(result: Any, before: dict[str, Any], after: dict[str, Any]) -> list[tuple[str, Any]]:
-    """What was returned, then what was stored in an argument's lists, dicts or public attributes."""
+    """What was returned, then what was put in an argument's lists, dicts or public attributes."""
     returned = [] if isinstance(result, KernelHandle) else list(walk(result, "result"))
     stored = [
         (path, leaf)

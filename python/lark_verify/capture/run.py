@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import torch.fx.experimental.symbolic_shapes
+import torch.fx.experimental.symbolic_shapes  # here, or each fork would import it again
 
 from lark_verify.capture import sources
 from lark_verify.capture.compare import check_not_empty, check_outputs
@@ -35,7 +35,7 @@ MAX_VARIANTS = 64
 
 
 def capture_functions(device: str = "h100", **functions: Callable[..., Any] | None) -> Json:
-    """Captures `kernel`, `inputs` and `reference` given as functions. This process stays as it is."""
+    """Captures `kernel`, `inputs` and `reference` given as functions, in a forked process."""
     given = {name: function for name, function in functions.items() if function is not None}
     request = Request(Path(inspect.getfile(given["kernel"])), device=device)
     return isolated(lambda: capture(request, given), "the capture", Place(str(request.task)))
@@ -68,6 +68,7 @@ class _Capture:
         self._device = find_device(request.device)
         self._allocations: list[Allocation] = []
         self._assumptions: list[str] = []
+        torch.set_num_threads(1)  # A thread pool does not survive a fork.
         sources.watch()
         cuda.install(self._device)
         gc.freeze()  # A collection in a fork would copy all of PyTorch's pages.
@@ -142,7 +143,8 @@ class _Capture:
                 allocation.argument = True  # so that it is compared
             if any(index in program.written for program in programs):
                 self._assumptions.append(
-                    f"kernel() has not been called before: it changes {allocation.name}, which outlives the call"
+                    f"kernel() has not been called before: it changes {allocation.name}, "
+                    "which outlives the call"
                 )
         return shared
 
@@ -166,8 +168,8 @@ class _Capture:
             else:
                 recordings.append(recording)
             if len(recordings) + len(pending) > MAX_VARIANTS:
-                message = f"the autotuners can choose in more than {MAX_VARIANTS} ways; give them fewer configs"
-                raise Unsupported(message, place)
+                message = f"the autotuners can choose in more than {MAX_VARIANTS} ways"
+                raise Unsupported(f"{message}; give them fewer configs", place)
         if not recordings:
             raise TaskError(f"no autotune config can run: {skipped[0].message}", skipped[0].place)
         return recordings

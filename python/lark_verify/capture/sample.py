@@ -14,8 +14,8 @@ from lark_verify.problems import Json, Place, TaskError, describe
 from lark_verify.tensors.memory import Allocation, fits
 
 _ADVICE = (
-    "Such cells are excused, so the claim could be empty. Give inputs() values on which the reference "
-    "is defined, such as torch.rand(...) + 1, or handle the case in the reference"
+    "Such cells are excused, so the claim could be empty. Give inputs() values on which the "
+    "reference is defined, such as torch.rand(...) + 1, or handle the case in the reference"
 )
 
 
@@ -166,10 +166,11 @@ def check_not_vacuous(
                 )
             elif allocation.has_values and machine.storage(index).isnan().any():
                 notes.append(
-                    f"the cells of {allocation.name} that hold NaN before and after the reference are excused"
+                    f"the cells of {allocation.name} that the reference leaves NaN are excused"
                 )
     except _CannotSampleError as reason:
         return [
-            f"the reference is not NaN and does not divide by zero on the sample inputs (not checked: {reason})"
+            "the reference is not NaN and does not divide by zero on the sample inputs "
+            f"(not checked: {reason})"
         ]
     return notes

@@ -18,9 +18,9 @@ def _is_source(path: str) -> bool:
 
 
 def _note_open(event: str, arguments: tuple[Any, ...]) -> None:
-    if event == "open" and isinstance(arguments[0], str | os.PathLike):
-        if arguments[2] & os.O_ACCMODE == os.O_RDONLY:
-            opened.add(os.path.abspath(os.fsdecode(arguments[0])))
+    by_path = event == "open" and isinstance(arguments[0], str | os.PathLike)
+    if by_path and arguments[2] & os.O_ACCMODE == os.O_RDONLY:
+        opened.add(os.path.abspath(os.fsdecode(arguments[0])))
 
 
 def watch() -> None:

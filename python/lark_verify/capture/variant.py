@@ -33,7 +33,10 @@ class VariantBuilder:
     def build(self, arguments: list[int], program: Recording, reference: Recording | None) -> Json:
         for index in arguments:
             self._position(program, index)
-        sides = {"program": self._side(program), "reference": reference and self._side(reference)}
+        sides: Json = {
+            "program": self._side(program),
+            "reference": reference and self._side(reference),
+        }
         first_steps = [step for index in self.used for step in self._memory.describe(index).steps]
         first_steps = _renumbered(
             first_steps, {"alloc": lambda index: self._position(program, index)}

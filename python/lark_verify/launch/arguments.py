@@ -84,6 +84,7 @@ def checked_grid(grid: Any, device: Device) -> list[int]:
     for axis, (extent, limit) in enumerate(zip(extents, device.max_grid, strict=True)):
         if not 0 <= extent <= limit:
             raise TaskError(
-                f"the grid has {extent} programs on axis {axis}, and the {device.name} allows 0 to {limit}"
+                f"the grid has {extent} programs on axis {axis}, "
+                f"and the {device.name} allows 0 to {limit}"
             )
     return extents

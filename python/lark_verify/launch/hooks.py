@@ -166,6 +166,7 @@ class Launcher:
         if threads > limit:
             message = (
                 f"{compiled.kernel.name} is launched with {threads} threads a program "
-                f"(num_warps={compiled.options.num_warps}), and the {self._device.name} allows {limit}"
+                f"(num_warps={compiled.options.num_warps}), "
+                f"and the {self._device.name} allows {limit}"
             )
             raise CannotRunError(message, here(), skipped_by_autotuner=True)

@@ -83,7 +83,7 @@ def install(root: Path, task_folder: Path, device: Device) -> None:
     capture_scope = JITCallable.get_capture_scope
 
     def scope_with_waiting_names(function: JITCallable) -> Any:
-        """Triton copies a kernel's globals. A name that fails may be in a branch that is not taken."""
+        """Triton copies a kernel's globals. A name that fails may be in a branch not taken."""
         if runner := runner_of(function.__globals__):
             for name in sorted(names_in(function.parse())):
                 attempt(partial(runner.resolve, name))

@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 
 from lark_verify.library import caveats
 from lark_verify.library.statements import Statements, bound_names, effect_paths, imported_name
-from lark_verify.problems import Place, Problem, Unsupported, describe
+from lark_verify.problems import LIBRARY_NEEDS_IT, Place, Problem, Unsupported, describe
 
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 _UNCHANGEABLE = (bool, int, float, str, bytes, tuple, frozenset, type(None), Logger)
@@ -56,7 +56,8 @@ class _Builtins(dict[str, Any]):
         self.runner = runner
 
     def __missing__(self, name: str) -> Any:
-        self.runner.resolve(name)
+        if sys._getframe(1).f_globals is self.runner.namespace:  # and not `inspect`, say
+            self.runner.resolve(name)
         return self.runner.namespace[name]
 
 
@@ -65,6 +66,7 @@ def _noting_import(name: str, *args: Any, **kwargs: Any) -> ModuleType:
         return builtins.__import__(name, *args, **kwargs)
     except ModuleNotFoundError as error:
         caveats.note(caveats.Kind.MISSING, error.name or name)
+        error.add_note(LIBRARY_NEEDS_IT)
         raise
 
 
@@ -241,7 +243,7 @@ class Runner:
             self.waiting.pop(name, None)
 
     def _define(self, statement: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> None:
-        """Annotations name many classes that nothing else needs, so they stay text where they can."""
+        """Annotations name many classes that nothing else needs, so they stay text if they can."""
         if isinstance(statement, ast.ClassDef):
             if attempt(partial(self._execute, statement)) is not None:
                 self._execute(statement, _LAZY_ANNOTATIONS)

@@ -63,13 +63,13 @@ def _path(node: ast.expr) -> list[str]:
 
 
 def effect_paths(statement: ast.stmt) -> list[list[str]]:
-    """What a statement stores into, calls for the effect alone, or decorates with."""
+    """What a statement stores into, decorates with, or calls or passes for the effect alone."""
     nodes: list[ast.expr] = []
     for node in _run_at_once(statement):
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
             nodes.append(node)
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            nodes.append(node.value)
+            nodes += [node.value, *(a for a in node.value.args if isinstance(a, ast.Name))]
         elif isinstance(node, _DEFINITIONS):
             nodes += node.decorator_list
     return [path for path in map(_path, nodes) if path]

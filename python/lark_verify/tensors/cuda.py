@@ -83,7 +83,7 @@ def install(device: Device) -> None:
         "synchronize": streams.synchronize,
         "empty_cache": _always(None),
     }
-    cuda = {
+    cuda: dict[str, Any] = {
         "is_available": _for_user_code(True, torch.cuda.is_available),
         "device_count": _for_user_code(1, torch.cuda.device_count),
         "current_device": _always(0),

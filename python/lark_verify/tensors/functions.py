@@ -4,9 +4,12 @@ A tensor is on the GPU unless the task asks for the CPU. Moving between the two 
 with a real GPU.
 """
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
+from torch import Tensor
+from torch._ops import OpOverload, OpOverloadPacket
 from torch.overrides import TorchFunctionMode
 
 from lark_verify.problems import Unsupported
@@ -16,7 +19,6 @@ from lark_verify.tensors.memory import Allocation
 from lark_verify.tensors.nested import items, leaves
 from lark_verify.tensors.traced import Traced
 
-Tensor = torch.Tensor
 GPU = torch.device("cuda", 0)
 CPU = torch.device("cpu")
 
@@ -27,7 +29,6 @@ _ANSWERS = {
     Tensor.is_cpu.__get__: (False, True),
     Tensor.get_device: (0, -1),
     Tensor.is_pinned: (False, True),
-    Tensor.record_stream: (None, None),
 }
 _NOT_ABOUT_TENSORS = (torch.device, torch._C._nn._parse_to)
 
@@ -41,6 +42,16 @@ def _is_host(device: Any) -> bool:
 
 def _on_host(tensor: Tensor) -> bool:
     return isinstance(tensor, Traced) and tensor.allocation.on_host
+
+
+def _has_fallback(func: Any) -> bool:
+    """Whether autograd on the CPU would decompose an op for which a GPU has its own kernel."""
+    if isinstance(func, OpOverloadPacket):
+        return any(_has_fallback(getattr(func, name)) for name in func.overloads())
+    has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
+    if not isinstance(func, OpOverload) or not torch._C._dispatch_has_kernel(func.name()):
+        return False
+    return all(has_kernel(func.name(), key) for key in ("CUDA", "CompositeImplicitAutograd"))
 
 
 class DeviceMode(TorchFunctionMode):
@@ -67,7 +78,8 @@ class DeviceMode(TorchFunctionMode):
             args = (args[0], points, *args[2:])
         if any(isinstance(item, Address | StorageHandle) for item in items((args, kwargs))):
             refuse_address()
-        return self._place(func, args, kwargs)
+        with torch._C._AutoDispatchBelowAutograd() if _has_fallback(func) else nullcontext():
+            return self._place(func, args, kwargs)
 
     def _place(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         """Runs a function on the CPU, and notes where its results would be."""

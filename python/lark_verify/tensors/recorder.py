@@ -85,6 +85,10 @@ class Recorder(Tracer):
         with DEFAULT_STREAM:
             self.tape.ordering.step(seen, [], place)
 
+    def _is_replaced(self, op: OpOverload) -> bool:
+        replaced = f"{op.name().replace('::', '/')}/CUDA" in torch.library._impls
+        return replaced and not self._decomposing
+
     def _fix(self, allocation: Allocation) -> None:
         super()._fix(allocation)
         if not allocation.has_values:

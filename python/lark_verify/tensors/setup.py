@@ -1,4 +1,4 @@
-"""Runs the task's module and its `inputs()`: computes a sample, and notes what each cell stands for.
+"""Runs the task's module and its `inputs()`: computes a sample, and notes what cells stand for.
 
 A float that depends on a random number is open: the claim is about all its finite values, however
 it was derived. Ops that only move elements keep constant cells constant, so `randn(n, n).tril()`

@@ -101,6 +101,9 @@ class Traced(torch.Tensor):
         array = self.numpy()
         return array.astype(dtype or array.dtype) if copy or dtype else array
 
+    def record_stream(self, stream: Any) -> None:
+        """Capture never reuses memory."""
+
     def data_ptr(self) -> Address:
         return Address(self.allocation, self.storage_offset() * self.dtype.itemsize)
 

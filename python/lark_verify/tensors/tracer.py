@@ -1,12 +1,13 @@
 """What every phase of a capture does with an ATen op: views, allocation and shape inference."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
-from torch._C import DispatchKey
+from torch._C import DispatchKey, DispatchKeySet
 from torch._ops import OpOverload
+from torch.overrides import _get_current_function_mode, _pop_mode_temporarily
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from lark_verify.problems import Unsupported
@@ -140,11 +141,17 @@ class Tracer(TorchDispatchMode):
             return function(*args, **kwargs)
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        # A few functions, such as `from_numpy`, come here without passing the device mode.
+        bypassed = _get_current_function_mode() is self._device_mode
+        with _pop_mode_temporarily() if bypassed else nullcontext():
+            return self._dispatch(op, args, kwargs or {})
+
+    def _dispatch(self, op: OpOverload, args: Any, kwargs: Any) -> Any:
         if op.namespace == "profiler":
-            return op(*args, **(kwargs or {}))
-        args, kwargs = map_tensors(self.adopt, (args, kwargs or {}))
+            return op(*args, **kwargs)
+        args, kwargs = map_tensors(self.adopt, (args, kwargs))
         packet = op.overloadpacket
-        if op.namespace not in ("aten", "prims"):
+        if op.namespace not in ("aten", "prims") or self._is_replaced(op):
             return self._custom_op(op, args, kwargs)
         if packet is aten.lift_fresh:
             return args[0]
@@ -166,6 +173,10 @@ class Tracer(TorchDispatchMode):
         """Gives an `out=` argument the shape of the result."""
         if tensor.shape != layout.shape:
             self._change_view(aten.resize_.default, (tensor, layout.shape), {})
+
+    def _is_replaced(self, op: OpOverload) -> bool:
+        """Whether to follow an ATen op into a CUDA kernel that was registered from Python."""
+        return False
 
     def _is_composite(self, op: OpOverload) -> bool:
         own_kernel = has_kernel(op, DispatchKey.CPU)
@@ -215,6 +226,9 @@ class Tracer(TorchDispatchMode):
         """Follows an op of `torch.library` into the implementation that a GPU would run."""
         for key in _CUSTOM_KERNELS:
             if has_kernel(op, key):
+                kernel = torch.library.get_kernel(
+                    op, DispatchKey.CPU if key is DispatchKey.CPU else DispatchKey.CUDA
+                )
                 with self._device_mode, self:
-                    return op._op_dk(key, *args, **kwargs)
+                    return kernel.call_boxed(DispatchKeySet(DispatchKey.CUDA), *args, **kwargs)
         raise Unsupported(f"the custom op {op} has no implementation in Python")
