@@ -37,8 +37,8 @@ class Call {
   std::vector<std::int64_t> integers(const std::string& name);
   bool flag(const std::string& name);
   std::string string(const std::string& name);
-  // For an argument whose only effect is on the output's shape.
-  void shapes_output(const std::string& name) { read_.insert(name); }
+  // For an argument that affects only the output's shape, or only gradients.
+  void changes_no_value(const std::string& name) { read_.insert(name); }
 
   Operand output() const;
   // A dimension of `x`, which may count from the end.

@@ -222,7 +222,10 @@ std::string dim_and_index(Call& call) {
 std::string slices(Call& call) { return list({"advanced", "false", list({list({dim_and_index(call)})})}); }
 
 // Single elements, as gather picks them.
-std::string along(Call& call) { return list({"along", dim_and_index(call)}); }
+std::string along(Call& call) {
+  call.changes_no_value("sparse_grad");
+  return list({"along", dim_and_index(call)});
+}
 
 OpReader read(std::string (*selection)(Call&)) {
   return [=](Call& call) {
@@ -300,7 +303,7 @@ std::string convolution(Call& call) {
   if (weight.shape.size() < 3 || output.shape.size() < 3) call.malformed("the weight has too few dimensions");
   const Shape kernel(weight.shape.begin() + 2, weight.shape.end());
   const std::string bias = call.has("bias") ? call.widen(call.operand("bias"), output.dtype) : "none";
-  call.shapes_output("output_padding");
+  call.changes_no_value("output_padding");
   call.add_cost(2 * element_count(output.shape) * element_count(weight.shape) /
                 std::max<std::int64_t>(output.shape[1], 1));
   return list({"convolution", call.widen(x, output.dtype), call.widen(weight, output.dtype), bias,
@@ -311,7 +314,7 @@ std::string convolution(Call& call) {
 std::string pool_window(Call& call, std::size_t rank) {
   const Shape kernel = per_dimension(call, "kernel_size", rank);
   const bool has_stride = call.has("stride") && !call.integers("stride").empty();
-  call.shapes_output("ceil_mode");
+  call.changes_no_value("ceil_mode");
   call.add_cost(element_count(call.output().shape) * element_count(kernel));
   return window(call, call.operand("self"), kernel, has_stride ? per_dimension(call, "stride", rank) : kernel);
 }
