@@ -189,6 +189,7 @@ std::string stage_of(const pb::TaskState& state, const pb::Job& job) {
   const int variants = state.result().variants_size();
   const int segments = state.result().variants(static_cast<int>(job.variant())).segments_size();
   std::string stage = job.kind() == pb::Job::COMPOSE ? "composing" : "planning";
+  if (job.kind() == pb::Job::CHECK_PLAN) stage = "checking the plan";
   if (job.kind() == pb::Job::SEGMENT) stage = fmt::format("checking segment {} of {}", job.segment() + 1, segments);
   return variants == 1 ? stage : fmt::format("{} (config {} of {})", stage, job.variant() + 1, variants);
 }

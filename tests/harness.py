@@ -43,7 +43,7 @@ class Run:
 
 
 class Lark:
-    """The `lark` command with a result cache of its own. The user's library downloads are shared."""
+    """The `lark` command with a result cache of its own. Library downloads are shared."""
 
     def __init__(self, result_cache: Path) -> None:
         self.env = {**os.environ, "LARK_RESULT_CACHE": str(result_cache)}

@@ -69,7 +69,7 @@ class LeanWorkerTest : public testing::Test {
   void expect_refusal() {
     const pb::Outcome outcome = run(pb::Job::COMPOSE);
     EXPECT_FALSE(outcome.has_acceptance());
-    EXPECT_THAT(outcome.problem().message(), testing::AllOf(HasSubstr("the gate refused"), HasSubstr("receipt")));
+    EXPECT_THAT(outcome.problem().message(), testing::AllOf(HasSubstr("the gate refused"), HasSubstr("segment_0_1")));
     EXPECT_FALSE(outcome.problem().repeatable());
   }
 

@@ -2,6 +2,7 @@
 #include "coordinator/scheduler.h"
 
 #include <gmock/gmock.h>
+#include <spdlog/spdlog.h>
 
 #include <random>
 
@@ -19,7 +20,10 @@ constexpr double kLease = 30;
 
 class SchedulerTest : public testing::Test {
  protected:
-  SchedulerTest() { task.set_timeout_seconds(100); }
+  SchedulerTest() {
+    spdlog::set_level(spdlog::level::off);
+    task.set_timeout_seconds(100);
+  }
 
   void submit(std::uint32_t count = 1) {
     pb::Submit request;
@@ -43,8 +47,9 @@ class SchedulerTest : public testing::Test {
     outcome.set_toolchain(toolchain);
     const pb::Job& job = assignment.job();
     if (job.kind() == pb::Job::TRANSLATE) {
+      pb::Translation& translation = *outcome.mutable_translation();
       for (const std::string& text : texts) {
-        pb::Variant& variant = *outcome.mutable_translation()->add_variants();
+        pb::Variant& variant = *translation.add_variants();
         variant.set_label("config " + text);
         variant.set_text(text);
         variant.set_has_reference(has_reference);

@@ -1,0 +1,16 @@
+# A config file with the defaults, for `--config`. `./lark config --markdown` lists every option.
+format: 1
+
+# Each task
+device: h100
+timeout: 600 # seconds
+memory_limit: 8192 # MiB
+segment_cost: 0 # the planner chooses
+max_segments: 64
+
+# The coordinator
+listen: tcp://127.0.0.1:7433
+redis: tcp://127.0.0.1:6379
+lease: 30 # seconds
+attempts: 3
+result_cache_size: 256 # MiB
