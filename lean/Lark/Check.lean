@@ -3,9 +3,9 @@ import Lark.Check.Sound.Plan
 namespace Lark
 
 /-- A task that passes the checker is correct. -/
-theorem check_sound {p : Problem} (passes : (check p).isOk) : Correct (.fixed p) := fun _ _ _ _ x =>
+theorem check_sound {p : Problem} (passes : (check p).isOk) : Correct (.fixed p) :=
   match e : check p with
-  | .ok _ => check_holdsFor x e
+  | .ok _ => check_correct e
   | .error _ => by rw [e] at passes; cases passes
 
 /-- `Q` holds of every item. Unlike `∀ a ∈ l, Q a`, its proof is a plain tuple. -/
@@ -20,8 +20,7 @@ theorem Every.mem {α : Type} {Q : α → Prop} {l} (every : Every Q l) : ∀ a 
 
 /-- A task is correct if Lean accepts a plan for it, and each segment of that plan passes its own check. -/
 theorem compose (task : String) (plan : List (List String)) (planned : checkPlan task plan = true)
-    (checked : Every (Every (checkSegment · = true)) plan) : CorrectText task := by
-  obtain ⟨p, read, -⟩ := bind_eq_ok.mp (isOk_iff.mp planned)
-  exact ⟨p, read, fun _ _ _ _ x => checkPlan_holdsFor x planned read fun stage mem => (checked.mem stage mem).mem⟩
+    (checked : Every (Every (checkSegment · = true)) plan) : CorrectText task :=
+  checkPlan_correct planned fun stage mem => (checked.mem stage mem).mem
 
 end Lark

@@ -45,8 +45,6 @@ def declaredLaws : List String :=
 def infinity : Float := 1 / 0
 def notANumber : Float := 0 / 0
 
-def extend (x : Float) : Ext Float := if x.isNaN then .nan else if x.isInf then .inf (x < 0) else .finite x
-
 def values : List Float := infinity :: -infinity :: notANumber :: samples.take 60
 
 def agrees : Ext Float → Float → Bool

@@ -13,7 +13,8 @@ def orError {α : Type} (read : Except String α) (next : α → IO String) : IO
   | .error message => pure (Json.message "error" message)
 
 def writePlan (task cuts : String) (folder : System.FilePath) : IO String :=
-  orError (Text.problem task) fun _ => do
+  orError (Text.problem task) fun problem => do
+    if let .error fault := checkIntegersFixed problem.allocations then return Json.fault fault
     match (Text.lines cuts).mapM Survey.Cut.parse |>.map (Survey.plan task) with
     | .error reason | .ok (.rejected reason) => return Json.message "rejected" reason
     | .ok (.failed fault) => return Json.fault fault

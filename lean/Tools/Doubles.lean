@@ -31,6 +31,13 @@ def narrowFloat (format : Format) (x : Float) : Float :=
   | .e5m2fnuz => round 2 (-15) 57344
   | _ => x
 
+def extend (x : Float) : Ext Float := if x.isNaN then .nan else if x.isInf then .inf (x < 0) else .finite x
+
+def collapse : Ext Float → Float
+  | .finite x => x
+  | .inf negative => (if negative then -1 else 1) / 0
+  | .nan => 0 / 0
+
 instance : RealFunctions Float where
   ofRat := ratToFloat
   pi := Float.acos (-1)

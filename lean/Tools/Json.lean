@@ -13,23 +13,31 @@ def array (items : List String) : String := "[" ++ ", ".intercalate items ++ "]"
 
 def strings (items : List String) : String := array (items.map string)
 
-def answer (status : String) (fields : List (String × String)) : String :=
-  "{" ++ ", ".intercalate ((("status", string status) :: fields).map fun (k, v) => s!"{string k}: {v}") ++ "}"
+def object (fields : List (String × String)) : String :=
+  "{" ++ ", ".intercalate (fields.map fun (k, v) => s!"{string k}: {v}") ++ "}"
+
+def answer (status : String) (fields : List (String × String)) : String := object (("status", string status) :: fields)
 
 def message (status text : String) : String := answer status [("message", string text)]
 
+def place (loc : Loc) : List (String × String) := [("file", string loc.file), ("line", toString loc.line)]
+
+/-- The name of the obligation that a fault breaks, which is also the kind of a finding. -/
+def obligation : Fault.Kind → Option String
+  | .unsupported | .undecided => none
+  | .outOfBounds => "out-of-bounds"
+  | .misaligned => "misaligned-access"
+  | .dataRace => "data-race"
+  | .undefinedInteger => "integer-overflow"
+  | .falseHint => "false-hint"
+  | .undefinedValue => "undefined-value"
+  | .unwrittenOutput => "unwritten-output"
+  | .wrongValue => "wrong-value"
+
 def fault (f : Fault) : String :=
-  let place := [("message", string f.message), ("file", string f.loc.file), ("line", toString f.loc.line)]
-  let failed (obligation : String) := answer "failed" (("obligation", string obligation) :: place)
-  match f.kind with
-  | .unsupported | .undecided => answer "unsupported" place
-  | .outOfBounds => failed "out-of-bounds"
-  | .misaligned => failed "misaligned-access"
-  | .dataRace => failed "data-race"
-  | .undefinedInteger => failed "integer-overflow"
-  | .falseHint => failed "false-hint"
-  | .undefinedValue => failed "undefined-value"
-  | .unwrittenOutput => failed "unwritten-output"
-  | .wrongValue => failed "wrong-value"
+  let fields := ("message", string f.message) :: place f.loc
+  match obligation f.kind with
+  | none => answer "unsupported" fields
+  | some name => answer "failed" (("obligation", string name) :: fields)
 
 end Lark.Json

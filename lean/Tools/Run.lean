@@ -10,19 +10,15 @@ integers that share their 64 bits. The answer lists the visible cells, outputs f
 -/
 open Lark
 
-def extend (x : Float) : Ext Float := if x.isNaN then .nan else if x.isInf then .inf (x < 0) else .finite x
-
 def valueJson : Val (Ext Float) → String
   | .word (.int _ v) => s!"[\"int\", {v}]"
-  | .float x =>
-    let double : Float := match x with | .finite x => x | .inf s => (if s then -1 else 1) / 0 | .nan => 0 / 0
-    s!"[\"float\", {double.toBits}]"
+  | .float x => s!"[\"float\", {(collapse x).toBits}]"
   | _ => "null"
 
 def runProgram (p : Problem) (inputs : Array (Array Float)) (program : Program) : Except Fault String := do
   let D := Domain.of (Ext.ops Float false)
   let mut store : Store _ :=
-    { base := .initial D p.allocations fun a i => .float (extend ((inputs.getD a #[]).getD i 0)) }
+    { base := .initial D p.allocations (fun a i => .float (extend ((inputs.getD a #[]).getD i 0))) fun _ _ => 0 }
   for step in program.steps do
     store := (← executeGrid D (step.process D (.of p.allocations)) (List.range step.count) store []).store
   return Json.array ((visible p.allocations program.outputs program.outputs).map fun v =>

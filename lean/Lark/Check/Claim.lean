@@ -54,6 +54,7 @@ def checkClaim (allocations : Array Allocation) (outputs : List View) (reference
 
 /-- The Evaluate route on a task that is not cut. -/
 def check (p : Problem) : Except Fault (List String) := do
+  checkIntegersFixed p.allocations
   let trace ← runSteps (.of p.allocations) p.program.steps (initialStore p.allocations)
   return trace.assumptions ++ (← checkClaim p.allocations p.program.outputs p.reference (fun _ => true) trace)
 

@@ -1,11 +1,7 @@
+import Lark.Check.Inputs
 import Lark.Check.Races
-import Lark.Check.Store
-import Lark.Check.Symbolic
 /-! Symbolic execution of grids and of steps, with every safety obligation checked. -/
 namespace Lark
-
-def initialStore (allocations : Array Allocation) : Store Term :=
-  { base := .initial Term.domain allocations .input }
 
 structure Trace where
   store : Store Term

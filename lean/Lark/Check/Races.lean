@@ -51,10 +51,11 @@ def Layout.describe (layout : Layout) (c : Cell) : String :=
 
 def raceFault (layout : Layout) (first : Nat) (a b : Tagged) : Fault :=
   let who (e : Tagged) :=
-    let verb := match e.1.action with | .read => "reads" | .write _ => "writes" | .accumulate .. => "updates"
-    s!"program {first + e.2} lane {e.1.origin.id.2} {verb} it at line {e.1.origin.loc.line}"
-  { kind := .dataRace, loc := b.1.origin.loc
-    message := s!"nothing orders two accesses to {layout.describe b.1.cell}: {who a}, and {who b}" }
+    s!"program {first + e.2} lane {e.1.origin.id.2} {e.1.action.verb} it at line {e.1.origin.loc.line}"
+  let both := s!"{layout.describe b.1.cell}: {who a}, and {who b}"
+  if (a.1.action, b.1.action) matches (.accumulate .., .accumulate ..) then
+    { kind := .unsupported, loc := b.1.origin.loc, message := s!"the order of two atomics decides {both}" }
+  else { kind := .dataRace, loc := b.1.origin.loc, message := s!"nothing orders two accesses to {both}" }
 
 def equalStoresNote (loc : Loc) : String :=
   s!"unordered stores of equal values to one cell do not race ({loc.file}:{loc.line})"

@@ -32,9 +32,37 @@ def Agrees (excuses : Bool) (got want marked : Val (Ext K)) : Prop :=
   if excuses then got = want ∨ want = .float .nan ∨ marked = .float .nan
   else got = want ∧ want ≠ .float .nan
 
-def Problem.HoldsFor (p : Problem) (input : Nat → Nat → K) : Prop :=
-  let start strict := Memory.initial (reals K strict) p.allocations fun a i => .float (.finite (input a i))
-  let runs strict (q : Program) := Runs (reals K strict) (.of p.allocations) q.steps (start strict)
+variable {K} in
+def Floats.Allows (r : Floats) (v : Ext K) : Prop :=
+  v ∈ r.also.map Ext.number ∨ ∃ x, v = .finite x ∧
+    (∀ low ∈ r.low, ¬x < RealFunctions.ofRat low) ∧ ∀ high ∈ r.high, ¬RealFunctions.ofRat high < x
+
+def Indices.Allows (r : Indices) (values : List Int) : Prop :=
+  let values := values.filter (some · ≠ r.padding)
+  (∀ v ∈ values, r.low ≤ v ∧ v < r.high) ∧ (r.distinct → values.Nodup) ∧ (r.sorted → values.Pairwise (· ≤ ·))
+
+/-- A choice of what the task leaves open, by allocation and element. -/
+structure Inputs where
+  floats : Nat → Nat → Ext K
+  indices : Nat → Nat → Int
+
+variable {K}
+
+def Problem.Runs (p : Problem) (inputs : Inputs K) (strict : Bool) (q : Program) : Memory (Val (Ext K)) → Prop :=
+  Lark.Runs (reals K strict) (.of p.allocations) q.steps
+    (.initial (reals K strict) p.allocations (fun a i => .float (inputs.floats a i)) inputs.indices)
+
+structure Problem.Allows (p : Problem) (inputs : Inputs K) : Prop where
+  contents : ∀ (a : Nat) (allocation : Allocation), p.allocations[a]? = some allocation →
+    match allocation.contents with
+    | .floats r => ∀ i, r.Allows (inputs.floats a i)
+    | .indices r => r.Allows ((List.range allocation.count).map (inputs.indices a))
+    | _ => True
+  premises : ∀ q ∈ p.premises, ∃ m, p.Runs inputs false q m ∧
+    ∀ v ∈ q.outputs, ∀ i < v.shape.size, (reals K).IsTrue (m.load (reals K) (v.cell i))
+
+def Problem.HoldsFor (p : Problem) (inputs : Inputs K) : Prop :=
+  let runs := p.Runs inputs
   -- The program ends without a fault or a race,
   ∃ got, runs false p.program got ∧
     -- leaves no poison where the caller looks,
@@ -51,7 +79,7 @@ def Task.Allows (t : Task) (sizes : List Nat) : Prop :=
   sizes.length = t.ranges.length ∧ ∀ pair ∈ t.ranges.zip sizes, pair.1 pair.2
 
 def Correct (t : Task) : Prop :=
-  ∀ sizes, t.Allows sizes → ∀ (K : Type) [Reals K] (input : Nat → Nat → K),
-    (t.atSizes sizes).HoldsFor K input
+  ∀ sizes, t.Allows sizes → ∀ (K : Type) [Reals K] (inputs : Inputs K),
+    (t.atSizes sizes).Allows inputs → (t.atSizes sizes).HoldsFor inputs
 
 end Lark

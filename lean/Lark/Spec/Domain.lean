@@ -24,6 +24,8 @@ structure Domain (V : Type) where
   /-- The fault, if any, of applying an operation. -/
   unaryFault : Op1 → V → Option Fault
   binaryFault : Op2 → V → V → Option Fault
+  /-- Sees each result with its line. Only a replay uses it, to trace a failure to where it began. -/
+  mark : Loc → Array V → Array V := fun _ values => values
 
 def Word.known : Word → Known
   | .int _ v => .int v

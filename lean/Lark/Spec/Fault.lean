@@ -16,10 +16,19 @@ inductive Fault.Kind
   | undecided
   deriving DecidableEq, Inhabited
 
+/-- An access that has no cell: `size` bytes at `offset` from the base of `alloc`. -/
+structure Stray where
+  alloc : Nat
+  offset : Int
+  size : Nat
+  lane : Nat
+  verb : String
+
 structure Fault where
   kind : Fault.Kind
   message : String
   loc : Loc := {}
+  stray : Option Stray := none
   deriving Inhabited
 
 end Lark

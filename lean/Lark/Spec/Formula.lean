@@ -96,17 +96,17 @@ def Tensor.ofArray (shape : Shape) (values : Array V) (after : Nat → AccessId 
 
 def Tensor.scalar (v : V) : Tensor V := .ofArray D [] #[v] fun _ _ => false
 
-def Stage.eval (stage : Stage) (operands : Array (Tensor V)) : Except Fault (Tensor V) := do
+def Stage.eval (stage : Stage) (loc : Loc) (operands : Array (Tensor V)) : Except Fault (Tensor V) := do
   let values ← loop (fun i values => do return values.push (← (stage.element i).eval D operands))
     stage.shape.size 0 #[]
   let afters := operands.map (·.after)
-  return .ofArray D stage.shape values fun i id =>
+  return .ofArray D stage.shape (D.mark loc values) fun i id =>
     (stage.element i).uses fun k j => afters[k]?.any fun after => after j id
 
 def runStages (loc : Loc) : List Stage → Array (Tensor V) → Proc V (List (Tensor V))
   | [], _ => .done []
   | stage :: stages, operands =>
-    (Proc.lift ((stage.eval D operands).mapError ({ · with loc }))).bind fun t =>
+    (Proc.lift ((stage.eval D loc operands).mapError ({ · with loc }))).bind fun t =>
       match stage.role with
       | .scratch => runStages loc stages (operands.push t)
       | .result => (runStages loc stages (operands.push t)).bind fun ts => .done (t :: ts)

@@ -102,10 +102,22 @@ structure Layout where
   sizes : Nat → Nat
   names : Nat → String
 
+/-- The cell at a pointer, if it is aligned and inside its allocation. -/
+def Layout.locate (layout : Layout) (alloc : Nat) (offset : Int) (ty : Ty) (loc : Loc) (lane : Nat) (verb : String) :
+    Except Fault Cell :=
+  if offset < 0 ∨ layout.sizes alloc < offset.toNat + ty.size then
+    .error { kind := .outOfBounds, loc, stray := some ⟨alloc, offset, ty.size, lane, verb⟩
+             message := s!"lane {lane} {verb} element {offset / ty.size} of {layout.names alloc}, \
+               which has {layout.sizes alloc / ty.size}" }
+  else if offset.toNat % ty.size ≠ 0 then
+    .error { kind := .misaligned, loc, stray := some ⟨alloc, offset, ty.size, lane, verb⟩
+             message := s!"lane {lane} {verb} {ty.size} bytes at byte {offset} of {layout.names alloc}" }
+  else .ok { alloc, offset := offset.toNat, ty }
+
 /-- One lane's access through a pointer. -/
 def Proc.touch (layout : Layout) (alloc : Nat) (offset : Int) (ty : Ty) (action : Action V)
     (origin : Origin) : Proc V V :=
-  (Proc.lift (Cell.locate layout.sizes layout.names alloc offset ty origin.loc)).bind fun cell =>
+  (Proc.lift (layout.locate alloc offset ty origin.loc origin.id.2 action.verb)).bind fun cell =>
     .access { cell, action, origin } .done
 
 end Lark

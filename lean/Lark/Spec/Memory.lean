@@ -30,16 +30,6 @@ instance (c : Cell) (a : Addr) : Decidable (c.Covers a) := by unfold Cell.Covers
 
 def Cell.bytes (c : Cell) : List Addr := (List.range c.ty.size).map fun k => ⟨c.alloc, c.offset + k⟩
 
-/-- The cell at a pointer, if it is aligned and inside an allocation of `sizes alloc` bytes. -/
-def Cell.locate (sizes : Nat → Nat) (names : Nat → String) (alloc : Nat) (offset : Int) (ty : Ty)
-    (loc : Loc) : Except Fault Cell :=
-  let fault kind what := .error
-    { kind, loc, message := s!"{ty.size}-byte access at byte {offset} of {names alloc}, {what}" }
-  if offset < 0 ∨ sizes alloc < offset.toNat + ty.size then
-    fault .outOfBounds s!"which has {sizes alloc} bytes"
-  else if offset.toNat % ty.size ≠ 0 then fault .misaligned "which is not a multiple of its size"
-  else .ok { alloc, offset := offset.toNat, ty }
-
 /-- Byte `index` of `value`, stored as `ty`. What an atomic leaves can only be read whole. -/
 structure Fragment (V : Type) where
   value : V
@@ -105,6 +95,11 @@ def Atomic.apply (op : Atomic) (ty : Ty) (old value : V) : V :=
   | none => D.binary (.float .add) old value
 
 inductive Action (V : Type) | read | write (value : V) | accumulate (op : Atomic) (value : V)
+
+def Action.verb : Action V → String
+  | .read => "reads"
+  | .write _ => "writes"
+  | .accumulate _ _ => "updates"
 
 structure Access (V : Type) where
   cell : Cell

@@ -5,10 +5,26 @@ namespace Lark
 
 inductive Constant | word (w : Word) | number (n : Number)
 
+/-- Any finite floats between the bounds, which are included, or any of `also`. -/
+structure Floats where
+  low : Option Rat := none
+  high : Option Rat := none
+  also : List Number := []
+
+/-- Any integers from `low` up to, but not including, `high`. `padding` may stand anywhere among them. -/
+structure Indices where
+  low : Int
+  high : Int
+  padding : Option Int
+  distinct : Bool
+  sorted : Bool
+  /-- One choice that meets every premise. -/
+  sample : Array Int
+
 inductive Contents
   | unwritten
-  /-- Any finite floats. -/
-  | floats
+  | floats (allowed : Floats)
+  | indices (allowed : Indices)
   | values (cells : Array Constant)
 
 structure Allocation where
@@ -35,6 +51,8 @@ structure Problem where
   allocations : Array Allocation
   program : Program
   reference : Option Reference
+  /-- Inputs count only if this program gives true in every element of every output. -/
+  premises : Option Program := none
 
 structure Task where
   /-- The values that each size may take. A task at fixed sizes has no entry. -/
@@ -49,8 +67,9 @@ def Layout.of (allocations : Array Allocation) : Layout where
 
 variable {V : Type} (D : Domain V)
 
-/-- `input a i` is element `i` of allocation `a`, for those that hold any floats. -/
-def Memory.initial (allocations : Array Allocation) (input : Nat → Nat → V) : Memory V := fun addr =>
+/-- `floats a i` or `indices a i` is element `i` of allocation `a`, where the task leaves that open. -/
+def Memory.initial (allocations : Array Allocation) (floats : Nat → Nat → V) (indices : Nat → Nat → Int) :
+    Memory V := fun addr =>
   match allocations[addr.alloc]? with
   | none => { value := D.word .poison, ty := .int 8, index := 0 }
   | some { ty, contents, .. } =>
@@ -58,7 +77,8 @@ def Memory.initial (allocations : Array Allocation) (input : Nat → Nat → V) 
     { ty, index := addr.offset % ty.size
       value := match contents with
         | .unwritten => D.word .poison
-        | .floats => input addr.alloc i
+        | .floats _ => floats addr.alloc i
+        | .indices _ => D.word (.wrapped (8 * ty.size) (indices addr.alloc i))
         | .values cells => match cells[i]? with
           | some (.word w) => D.word w
           | some (.number n) => D.number n

@@ -67,7 +67,8 @@ def checkStages (memory claim : String) : List (List Segment) → (given code : 
     checkStages memory claim rest (given ++ stage.map (·.left)) (code.drop steps)
 
 def planVerdict (task : String) (plan : List (List String)) : Except String Unit := do
-  let _ ← Text.problem task
+  let p ← Text.problem task
+  ensure (checkIntegersFixed p.allocations).isOk "some integer inputs are left open"
   match Text.lines task with
   | _ :: memory :: claim :: code => checkStages memory claim (plan.map (·.map Segment.ofText)) [] code
   | _ => throw "not a task"

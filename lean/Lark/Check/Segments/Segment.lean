@@ -40,7 +40,9 @@ def orDefault {α : Type} (fallback : α) : Except String α → α
 
 /-! The plan's check makes sure that these lines can be read. -/
 def allocationsOf (line : String) : Array Allocation := orDefault #[] (Text.allocations line)
-def claimOf (line : String) : List View × Option Reference := orDefault ([], none) (Text.claim line)
+def claimOf (line : String) : List View × Option Reference :=
+  let claim := orDefault ([], none, none) (Text.claim line)
+  (claim.1, claim.2.1)
 def stepOf (line : String) : Step :=
   orDefault (.host ⟨"", {}, fun _ => .error "an unreadable step", [], []⟩) (Sexp.parse line >>= Sexp.step)
 

@@ -16,6 +16,7 @@ structure Domain.Hom (D : Domain V) (E : Domain W) (h : V → W) : Prop where
   known_pointer {v a o} : D.known v = .pointer a o → E.known (h v) = .pointer a o
   known_open {c} : D.known c = .open →
     ∃ n, E.known (h c) = .int n ∧ ∀ a b, E.select (h c) a b = if n ≠ 0 then a else b
+  mark (loc values) : E.mark loc (values.map h) = (D.mark loc values).map h
   unaryFault {op a} : D.unaryFault op a = none → E.unaryFault op (h a) = none
   binaryFault {op a b} : D.binaryFault op a b = none → E.binaryFault op (h a) (h b) = none
 
@@ -137,11 +138,11 @@ theorem lanes {f : Nat → Proc V V} {g : Nat → Proc W W} (count : Nat)
     (fun i _ _ r => (lane i).bind fun _ _ e => .done (by simp [r, e])) count 0 [] [] rfl).bind
     fun _ _ r => .done (by simp [r])
 
-theorem touch {layout alloc offset ty action loc phase shape id} {after after' : AccessId → Bool}
+theorem touch {layout alloc offset ty loc phase shape id} {action : Action V} {after after' : AccessId → Bool}
     (waits : ∀ id, after id → after' id) :
     Refines h (fun v w => w = h v) (.touch layout alloc offset ty action ⟨loc, phase, shape, id, after⟩)
       (.touch layout alloc offset ty (action.map h) ⟨loc, phase, shape, id, after'⟩) :=
-  lift_bind (fun _ e => e) fun _ => .access ⟨rfl, rfl, rfl, rfl, waits⟩ fun _ => .done rfl
+  lift_bind (fun _ e => by cases action <;> exact e) fun _ => .access ⟨rfl, rfl, rfl, rfl, waits⟩ fun _ => .done rfl
 
 end Proc.Refines
 

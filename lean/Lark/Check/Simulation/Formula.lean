@@ -81,10 +81,10 @@ theorem scalar (w : Word) : (Tensor.scalar D (D.word w)).Refines h (.scalar E (E
   H.ofArray (by simp [H.word]) fun _ _ e => e
 
 theorem stage {ss : Array (Tensor V)} {ts : Array (Tensor W)} (r : Tensors h ss.toList ts.toList)
-    {stage : Stage} {s} (e : stage.eval D ss = .ok s) : ∃ t, stage.eval E ts = .ok t ∧ s.Refines h t := by
+    {stage : Stage} {loc s} (e : stage.eval D loc ss = .ok s) : ∃ t, stage.eval E loc ts = .ok t ∧ s.Refines h t := by
   simp only [Stage.eval, bind_eq_ok, pure_eq_ok, Except.ok.injEq] at e ⊢
   obtain ⟨values, e, rfl⟩ := e
-  refine ⟨_, ⟨values.map h, ?_, rfl⟩, H.ofArray rfl fun i id => Formula.uses_mono (fun k j => ?_) _⟩
+  refine ⟨_, ⟨values.map h, ?_, rfl⟩, H.ofArray (H.mark ..) fun i id => Formula.uses_mono (fun k j => ?_) _⟩
   · rw [← Array.map_empty (f := h)]
     refine loop_map (Array.map h) (fun i a b e => ?_) _ _ _ _ e
     obtain ⟨x, ex, e⟩ := bind_eq_ok.mp e
@@ -100,7 +100,7 @@ theorem stages (loc) : ∀ (stages : List Stage) {ss : Array (Tensor V)} {ts : A
   | stage :: rest, ss, ts, r => by
     unfold runStages
     refine .bind (R := Tensor.Refines h) (.lift fun s e => ?_) fun s t st => ?_
-    · cases es : stage.eval D ss <;> rw [es] at e <;> cases e
+    · cases es : stage.eval D loc ss <;> rw [es] at e <;> cases e
       obtain ⟨t, et, st⟩ := H.stage r es
       exact ⟨t, by rw [et]; rfl, st⟩
     have next := stages loc rest (ss := ss.push s) (ts := ts.push t) (by simpa using r.append (.cons st .nil))

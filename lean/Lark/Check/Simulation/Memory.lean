@@ -82,8 +82,9 @@ theorem after (m : Memory V) {log log'} (r : Each (Event.Refines h) log log') :
     (m.map h).after E log' = (m.after D log).map h := by
   simp only [Memory.after_eq_applyAll, effects_of_refines r, H.applyAll]
 
-theorem initial (allocations input) :
-    (Memory.initial D allocations input).map h = .initial E allocations fun a i => h (input a i) := by
+theorem initial (allocations floats indices) :
+    (Memory.initial D allocations floats indices).map h =
+      .initial E allocations (fun a i => h (floats a i)) indices := by
   funext a
   simp only [Memory.map, Memory.initial, Fragment.map]
   repeat' split

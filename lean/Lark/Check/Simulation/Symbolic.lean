@@ -88,6 +88,7 @@ theorem hom (normalise : Bool) : (domain normalise).Hom (reals K strict) (eval s
       obtain ⟨n, e⟩ : (Kind.int _).Describes _ := ‹t.kind = _› ▸ kind_describes strict x t
       exact ⟨n, by rw [e]; rfl, fun _ _ => by rw [e]; rfl⟩
     all_goals cases e
+  mark _ _ := rfl
   unaryFault _ := rfl
   binaryFault := binaryFault_sound strict x
 

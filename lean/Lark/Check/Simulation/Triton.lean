@@ -47,7 +47,7 @@ theorem load {loc ty p q mask mask' fill fill' clock} (r : Tensor.Refines h p q)
     (Triton.load D context loc ty p mask fill clock).Refines h (Results h)
       (Triton.load E context loc ty q mask' fill' clock) := by
   simp only [Triton.load, r.shape, r.get, map_get rm]
-  refine .bind (.lanes _ fun i => ?_) fun vs ws e => .done ⟨.cons (H.ofArray (by simp [e]) fun i id => ?_) .nil, rfl⟩
+  refine .bind (.lanes _ fun i => ?_) fun vs ws e => .done ⟨.cons (H.ofArray (by simp [e, ← H.mark]) fun i id => ?_) .nil, rfl⟩
   · cases rf with
     | none => simp only [← H.word]; exact H.lane context (action := .read) fun _ e => e
     | some rf => simp only [rf.get]; exact H.lane context (action := .read) fun _ e => e

@@ -16,11 +16,14 @@ def Meets (allocations : Array Allocation) (outputs : List View) (reference : Op
         Agrees r.excuses (got.load (reals K) v.cell) (want.load (reals K) v.counterpart)
           (marked.load (reals K true) v.counterpart)
 
-theorem Problem.holdsFor_of_meets {p : Problem} {got}
-    (runs : Runs (reals K) (.of p.allocations) p.program.steps ((initialStore p.allocations).eval false x) got)
-    (meets : Meets x p.allocations p.program.outputs p.reference (fun _ => true) got) : p.HoldsFor K x := by
-  simp only [Meets, eval_initialStore, forall_const] at runs meets
-  exact ⟨got, runs, meets⟩
+theorem Problem.correct_of_meets {p : Problem} (fixed : checkIntegersFixed p.allocations = .ok ())
+    (meets : ∀ (K : Type) [Reals K] (x : Nat → Nat → K), ∃ got,
+      Lark.Runs (reals K) (.of p.allocations) p.program.steps ((initialStore p.allocations).eval false x) got ∧
+      Meets x p.allocations p.program.outputs p.reference (fun _ => true) got) : Correct (.fixed p) := by
+  intro _ _ K _ inputs allowed
+  have meets := meets K (pointOf p.allocations inputs.floats)
+  simp only [Meets, eval_initialStore _ fixed allowed, forall_const] at meets
+  exact meets
 
 theorem Term.notNaN_sound {t : Term} (valid : t.notNaN.Valid) : t.eval false x ≠ .float .nan := by
   intro nan
@@ -71,9 +74,9 @@ theorem checkClaim_sound {allocations outputs reference duty trace notes}
   exact agreementGoals_sound x fun g hg =>
     Normal.prove_sound ‹_› g (List.mem_flatMap.mpr ⟨v, List.mem_filter.mpr ⟨mem, owed⟩, hg⟩)
 
-theorem check_holdsFor {p : Problem} {notes} (e : check p = .ok notes) : p.HoldsFor K x := by
-  obtain ⟨trace, ran, e⟩ := bind_eq_ok.mp e
-  obtain ⟨_, claim, -⟩ := bind_eq_ok.mp e
-  exact Problem.holdsFor_of_meets x (runSteps_sound false x ran).1 (checkClaim_sound x claim)
+theorem check_correct {p : Problem} {notes} (e : check p = .ok notes) : Correct (.fixed p) := by
+  simp only [check, bind_eq_ok] at e
+  obtain ⟨_, fixed, trace, ran, _, claim, -⟩ := e
+  exact Problem.correct_of_meets fixed fun _ _ x => ⟨_, (runSteps_sound false x ran).1, checkClaim_sound x claim⟩
 
 end Lark

@@ -1,18 +1,10 @@
 import Lark.Check.Execute
 import Lark.Check.Simulation.Step
-import Lark.Check.Simulation.Store
-import Lark.Check.Simulation.Symbolic
+import Lark.Check.Sound.Inputs
 import Lark.Check.Sound.Races
 /-! A symbolic run that passes its checks is a run of the machine, for every input. -/
 namespace Lark
 variable {K : Type} [Reals K] (strict : Bool) (x : Nat → Nat → K)
-
-/-- The memory that a store of terms stands for. -/
-abbrev Store.eval (s : Store Term) : Memory (Val (Ext K)) := Memory.map (Term.eval strict x) s.get
-
-theorem eval_initialStore (allocations) : (initialStore allocations).eval strict x =
-    .initial (reals K strict) allocations fun a i => .float (.finite (x a i)) := by
-  rw [Store.eval, initialStore, Store.get_base, (Term.hom strict x false).initial]; rfl
 
 theorem Store.eval_applyAll (s : Store Term) (xs) : (s.applyAll Term.domain xs).eval strict x =
     (s.eval strict x).applyAll (reals K strict) (xs.map (·.map (Term.eval strict x))) := by

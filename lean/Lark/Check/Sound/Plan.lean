@@ -57,9 +57,11 @@ theorem Text.steps_eq {code steps} (e : Text.steps code = .ok steps) : steps = c
     obtain ⟨s, parsed, step, read, _, rest, rfl⟩ := e
     simp [← ih rest, stepOf, bind_eq_ok.mpr ⟨s, parsed, read⟩, orDefault]
 
-theorem checkPlan_holdsFor {task plan p} (planned : checkPlan task plan) (read : Text.problem task = .ok p)
-    (checked : ∀ stage ∈ plan, ∀ text ∈ stage, checkSegment text) : p.HoldsFor K x := by
-  obtain ⟨_, -, planned⟩ := bind_eq_ok.mp (isOk_iff.mp planned)
+theorem checkPlan_correct {task plan} (accepted : checkPlan task plan)
+    (checked : ∀ stage ∈ plan, ∀ text ∈ stage, checkSegment text) : CorrectText task := by
+  simp only [checkPlan, isOk_iff, planVerdict, bind_eq_ok, ensure_eq_ok] at accepted
+  obtain ⟨p, read, _, fixed, planned⟩ := accepted
+  refine ⟨p, read, Problem.correct_of_meets fixed fun K _ x => ?_⟩
   unfold Text.problem at read
   split at read
   case h_2 => cases read
@@ -76,6 +78,6 @@ theorem checkPlan_holdsFor {task plan p} (planned : checkPlan task plan) (read :
     simp only [List.forall_mem_map]
     exact fun stage hs text ht => valid _ (checked stage hs text ht)
   simp only [startOf, allocationsOf, claimOf, readMemory, readClaim, orDefault, ← Text.steps_eq readCode] at runs meets
-  exact Problem.holdsFor_of_meets x runs meets
+  exact ⟨got, runs, meets⟩
 
 end Lark

@@ -57,10 +57,27 @@ def view : Sexp → Except String View
     if v.shape.length = v.strides.length then return v else s.expected "a stride for each dimension"
   | s => s.expected "a view"
 
+def optional {α : Type} (item : Sexp → Except String α) : Sexp → Except String (Option α)
+  | atom "none" => .ok none
+  | s => some <$> item s
+
+def number (s : Sexp) : Except String Number := do
+  let .number n ← s.constant | s.expected "a float"
+  return n
+
+def ratio (s : Sexp) : Except String Rat := do
+  let .ratio q ← s.number | s.expected "a ratio"
+  return q
+
 def contents (s : Sexp) : Except String Contents :=
   match s.form with
   | ("unwritten", []) => return .unwritten
-  | ("floats", []) => return .floats
+  | ("floats", []) => return .floats {}
+  | ("floats", [low, high, also]) =>
+    return .floats { low := ← low.optional ratio, high := ← high.optional ratio, also := ← also.listOf number }
+  | ("integers", [low, high, padding, distinct, sorted, sample]) =>
+    return .indices { low := ← low.int, high := ← high.int, padding := ← padding.optional int
+                      distinct := ← distinct.bool, sorted := ← sorted.bool, sample := (← sample.listOf int).toArray }
   | ("values", cells) => return .values (← cells.mapM constant).toArray
   | _ => s.expected "an allocation's contents"
 

@@ -6,7 +6,7 @@ The text of a task, one S-expression a line:
 ```
 (lark-task 1)
 (allocation…)
-((output view…))   or   ((output view…) (excuses (reference step…) (reference output view…)))
+((output…) [(excuses (reference step…) (reference output…))] [(premises (step…) (output…))])
 step
 …
 ```
@@ -30,13 +30,17 @@ def lines (text : String) : List String := (text.splitOn "\n").filter (· ≠ ""
 def allocations (line : String) : Except String (Array Allocation) :=
   return (← (← Sexp.parse line).listOf Sexp.allocation).toArray
 
-def claim (line : String) : Except String (List View × Option Reference) := do
-  match ← Sexp.parse line with
-  | .list [outputs] => return (← outputs.listOf Sexp.view, none)
-  | .list [outputs, .list [excuses, steps, counterparts]] =>
-    return (← outputs.listOf Sexp.view, some
-      { excuses := ← excuses.bool, steps := ← steps.listOf Sexp.step, outputs := ← counterparts.listOf Sexp.view })
-  | s => s.expected "outputs and a reference"
+def program (steps outputs : Sexp) : Except String Program :=
+  return { steps := ← steps.listOf Sexp.step, outputs := ← outputs.listOf Sexp.view }
+
+def claim (line : String) : Except String (List View × Option Reference × Option Program) := do
+  let outputs :: rest ← (← Sexp.parse line).listOf .ok | throw "a claim needs its outputs"
+  rest.foldlM (init := (← outputs.listOf Sexp.view, none, none)) fun
+    | (outputs, reference, none), .list [.atom "premises", steps, results] =>
+      return (outputs, reference, some (← program steps results))
+    | (outputs, none, none), .list [excuses, steps, results] =>
+      return (outputs, some { ← program steps results with excuses := ← excuses.bool }, none)
+    | _, s => s.expected "a reference or premises"
 
 def steps : List String → Except String (List Step)
   | [] => return []
@@ -45,8 +49,9 @@ def steps : List String → Except String (List Step)
 def problem (text : String) : Except String Problem :=
   match lines text with
   | "(lark-task 1)" :: memory :: claimed :: code => do
-    let (outputs, reference) ← claim claimed
-    return { allocations := ← allocations memory, program := { steps := ← steps code, outputs }, reference }
+    let (outputs, reference, premises) ← claim claimed
+    return { allocations := ← allocations memory, program := { steps := ← steps code, outputs }
+             reference, premises }
   | _ => .error "not a task in format 1"
 
 end Text

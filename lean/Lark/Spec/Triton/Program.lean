@@ -65,7 +65,7 @@ def load (loc : Loc) (ty : Ty) (pointers : Tensor V) (mask fill : Option (Tensor
       (match fill with | some t => t.get i | none => D.word .poison) .read
       { loc, phase := clock.phase, shape, id := (clock.serial, i), after := fun _ => false }).bind
   fun values => .done
-    ([.ofArray D shape values.toArray fun i id => id == (clock.serial, i) || addressAfter i id],
+    ([.ofArray D shape (D.mark loc values.toArray) fun i id => id == (clock.serial, i) || addressAfter i id],
       { clock with serial := clock.serial + 1 })
 
 def store (loc : Loc) (ty : Ty) (atomic : Option Atomic) (pointers values : Tensor V)

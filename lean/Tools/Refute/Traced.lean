@@ -1,0 +1,111 @@
+import Lark.Spec.Domain
+import Tools.Refute.Interval
+/-!
+The domain of a replay: concrete values with intervals for floats. A value may be unknown, and then
+nothing is concluded from it. Poison and NaN remember where they began.
+-/
+namespace Lark.Refute
+
+structure Source where
+  what : String
+  loc : Loc
+
+structure Traced where
+  value : Option (Val Interval)
+  source : Option Source := none
+  deriving Inhabited
+
+def isPoison : Val Interval → Bool
+  | .word .poison => true
+  | _ => false
+
+def isNaN : Val Interval → Bool
+  | .float x => x.isNaN
+  | _ => false
+
+/-- The operations of `Val` that look at no float. The others are answered before these are reached. -/
+def noFloats : FloatOps Interval :=
+  { number := fun _ => .point 0, fn1 := fun _ a => a, fn2 := fun _ a _ => a, compare := fun _ _ _ => false
+    toInt := fun _ _ _ => 0 }
+
+def unary : Op1 → Val Interval → Option (Val Interval)
+  | .float f, .float x => (x.fn1 f).map .float
+  | .toFloat s, .word (.int w v) => (Interval.number (.ratio (interpret s w v))).map .float
+  | .toInt s w, .float x =>
+    (if s then x.toInt (-2 ^ (w - 1)) (2 ^ (w - 1) - 1) else x.toInt 0 (2 ^ w - 1)).map (.word <| .wrapped w ·)
+  | op, a => Val.unary noFloats op a
+
+def binary (strict : Bool) : Op2 → Val Interval → Val Interval → Option (Val Interval)
+  | .float f, .float x, .float y => (x.fn2 strict f y).map .float
+  | .compare c, .float x, .float y => (x.compare c y).map (.word <| .bool ·)
+  | op, a, b => Val.binary noFloats op a b
+
+/-- Whether hardware gives one result whatever the other operand holds. -/
+def absorbs : Op2 → Traced → Bool
+  | .int .and, { value := some (.word (.int _ v)), .. } | .int .mul, { value := some (.word (.int _ v)), .. } => v = 0
+  | .int .or, { value := some (.word (.int w v)), .. } => v = wrap w (-1)
+  | .int .and, { value := none, .. } | .int .mul, { value := none, .. } | .int .or, { value := none, .. } => true
+  | _, _ => false
+
+/--
+Poison and NaN keep the source of the operand that brought them. Poison that no operand brought stands
+for an operation with no semantics, such as arithmetic on a float's bits: its value is unknown.
+-/
+def derived (result : Option (Val Interval)) (a b : Traced) : Traced :=
+  match result with
+  | some (.word .poison) => if a.value.any isPoison then a else if b.value.any isPoison then b else { value := none }
+  | some (.float x) => { value := result, source := if x.isNaN then a.source <|> b.source else none }
+  | _ => { value := result }
+
+/-- How integer results that do not fit their width are treated. Only `wrap` is the semantics. -/
+inductive Overflow | wrap | fault | widen
+  deriving DecidableEq
+
+/-- The true result of an operation, if it does not fit. Arithmetic below 32 bits is meant to wrap. -/
+def overflowed : Op2 → Val Interval → Val Interval → Option (Nat × Int)
+  | .int op, .word (.int w a), .word (.int _ b) =>
+    if 32 ≤ w ∧ op matches .add | .sub | .mul | .shl then
+      let exact := op.apply w a b
+      if wrap w exact = exact then none else (w, exact)
+    else none
+  | _, _, _ => none
+
+def truncated : Op1 → Val Interval → Option (Nat × Int)
+  | .resize _ w, .word (.int w' v) => if 1 < w ∧ w < w' ∧ wrap w v ≠ v then (w, v) else none
+  | _, _ => none
+
+def overflowFault (result : Nat × Int) : Fault :=
+  { kind := .undefinedInteger, message := s!"{result.2} does not fit {result.1} bits, and wraps to {wrap result.1 result.2}" }
+
+def domain (strict : Bool := false) (overflow : Overflow := .wrap) : Domain Traced where
+  word w := { value := some (.word w) }
+  number n := { value := (Interval.number n).map .float }
+  unary op a := match (if overflow = .widen then a.value.bind (truncated op) else none) with
+    | some (w, exact) => { value := some (.word (.int w exact)) }
+    | none => derived (a.value.bind (unary op)) a a
+  binary op a b := match a.value, b.value with
+    | some x, some y => match (if overflow = .widen then overflowed op x y else none) with
+      | some (w, exact) => { value := some (.word (.int w exact)) }
+      | none =>
+        if isPoison x && absorbs op b || isPoison y && absorbs op a then { value := none }
+        else derived (binary strict op x y) a b
+    | _, _ => if op = .pack ∨ absorbs op a ∨ absorbs op b then { value := none } else derived (some .poison) a b
+  select c a b := match c.value with
+    | some (.word (.int _ n)) => if n ≠ 0 then a else b
+    | _ => derived (some .poison) c c
+  known v := match v.value with
+    | some (.word w) => w.known
+    | _ => .unusable .undecided
+  unaryFault op a := if overflow = .fault then (a.value.bind (truncated op)).map overflowFault else none
+  binaryFault op a b := match a.value, b.value with
+    | some x@(.word u), some y@(.word v) =>
+      Word.binaryFault op u v <|> if overflow = .fault then (overflowed op x y).map overflowFault else none
+    | _, _ => none
+  mark loc values := values.map fun
+    | { value := some (.word .poison), source := none } =>
+      { value := some .poison, source := some ⟨"a masked load with no fill leaves this lane undefined", loc⟩ }
+    | v@{ value := some (.float x), source := none } =>
+      if x.isNaN then { v with source := some ⟨"the NaN first appears", loc⟩ } else v
+    | v => v
+
+end Lark.Refute
