@@ -10,6 +10,7 @@
 #include "frontend/masks.h"
 #include "frontend/text.h"
 #include "frontend/triton.h"
+#include "frontend/warnings.h"
 
 namespace lark::frontend {
 namespace {
@@ -149,6 +150,14 @@ class VariantReader {
   std::set<std::string> assumptions_;
 };
 
+std::vector<Warning> warnings_of(const json& program, const std::vector<triton::Kernel>& kernels) {
+  std::set<const mlir::Module*> launched;
+  for (const json& step : program.at("steps")) {
+    if (step.at("kind") == "launch") launched.insert(&kernels.at(step.at("kernel")).module);
+  }
+  return find_warnings({launched.begin(), launched.end()});
+}
+
 std::vector<Variant> read_capture(const json& capture) {
   if (capture.at("format") != kCaptureFormat) {
     throw ReadError(false, "the capture has format " + capture["format"].dump() + ", and this reader takes format 1");
@@ -163,6 +172,7 @@ std::vector<Variant> read_capture(const json& capture) {
   for (const json& variant : capture.at("variants")) {
     variants.push_back(VariantReader(variant, kernels, Literals::kAsMeant).read());
     variants.back().compiled = VariantReader(variant, kernels, Literals::kAsCompiled).read().text;
+    variants.back().warnings = warnings_of(variant.at("program"), kernels);
   }
   // A task is proved when all of its variants are, so it must have one.
   if (variants.empty()) throw ReadError(false, "the capture has no variant");
