@@ -1,8 +1,9 @@
 """What a task file imports from LARK.
 
-Nothing here imports PyTorch, so `python -m lark_verify.fetch` starts quickly.
+PyTorch is imported only on use, so `python -m lark_verify.fetch` starts quickly.
 """
 
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from lark_verify.problems import TaskError, Unsupported
@@ -20,20 +21,51 @@ def scratch[T](tensor: T) -> T:
     return tensor
 
 
-def floats(*args: Any, **kwargs: Any) -> NoReturn:
-    """Reserved for floats with a range or with infinities."""
-    raise Unsupported(
-        "floats(...) is not supported yet; a random tensor such as torch.randn(...) "
-        "stands for all finite values"
-    )
+def floats(
+    shape: int | Sequence[int],
+    *,
+    low: float | None = None,
+    high: float | None = None,
+    also: float | Sequence[float] = (),
+    dtype: Any = None,
+    device: Any = None,
+) -> Any:
+    """A tensor that stands for all finite floats from `low` to `high`, both included.
+
+    Each element may also be one of `also`: `-math.inf`, `math.inf` or `math.nan`.
+    """
+    import torch
+
+    from lark_verify.tensors.domains import make_floats
+
+    tensor = make_floats(shape, low, high, also, dtype or torch.get_default_dtype())
+    return tensor if device is None else tensor.to(device)
 
 
-def indices(*args: Any, **kwargs: Any) -> NoReturn:
-    """Reserved for integer tensors that are left open."""
-    raise Unsupported(
-        "indices(...) is not supported yet, and one sample would not prove the claim for all of "
-        "them; give an integer tensor to prove it for those values"
-    )
+def indices(
+    shape: int | Sequence[int],
+    *,
+    low: int = 0,
+    high: int,
+    distinct: bool = False,
+    sorted: bool = False,
+    padding: int | None = None,
+    dtype: Any = None,
+    example: Any = None,
+    device: Any = None,
+) -> Any:
+    """A tensor that stands for all integers with `low <= value < high`.
+
+    Each element may also be `padding`, to which `distinct` and `sorted` do not apply. `example` is
+    one such tensor that meets `requires()`; by default it is drawn at random.
+    """
+    import torch
+
+    from lark_verify.tensors.domains import Indices, make_indices
+
+    domain = Indices(low, high, padding, bool(distinct), bool(sorted))
+    tensor = make_indices(shape, domain, dtype or torch.int64, example)
+    return tensor if device is None else tensor.to(device)
 
 
 def cuda_kernel(*args: Any, **kwargs: Any) -> NoReturn:

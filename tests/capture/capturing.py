@@ -15,7 +15,7 @@ import math
 import torch
 import triton
 import triton.language as tl
-from lark_verify import scratch
+from lark_verify import floats, indices, scratch
 
 @triton.jit
 def copy(dst, src, n, BLOCK: tl.constexpr):

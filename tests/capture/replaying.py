@@ -23,12 +23,16 @@ class Replay:
         dtype = getattr(torch, entry["dtype"])
         if entry["init"] == "unwritten":
             return torch.full((entry["count"],), UNWRITTEN).to(dtype)
-        if entry["init"] == "floats":
+        if "floats" in entry["init"]:
             return (
                 floats.get(entry["name"], torch.rand(entry["count"]) + 1)
                 .to(dtype)
                 .flatten()
                 .clone()
+            )
+        if "indices" in entry["init"]:
+            return torch.tensor(
+                floats.get(entry["name"], entry["init"]["indices"]["example"]), dtype=dtype
             )
         values = [float(v) if isinstance(v, str) else v for v in entry["init"]["values"]]
         return torch.tensor(values, dtype=dtype)

@@ -119,6 +119,8 @@ def test_huge_sizes_hold_no_data(tmp_path):
     assert captured.allocation("x")["count"] == 2**33
     assert captured.launch["args"][2] == {"int": 2**33}
     assert "not checked: the tensors are too large" in captured["assumptions"][0]
+    small = with_input(tmp_path, "return torch.empty(2**40).new_ones(2)")
+    assert small.allocation("x")["init"] == {"values": [1, 1]}
     with_input(tmp_path, "return torch.zeros(2**33)  # here").fails("unsupported", "too large")
 
 
@@ -176,14 +178,6 @@ def test_the_reference_sees_nothing_that_the_wrapper_left(tmp_path):
     assert captured.variant["reference"]["outputs"][0]["alloc"] == 0
 
 
-@pytest.mark.parametrize(
-    ("source", "message"),
-    [
-        ("def inputs():\n    return lark_verify.indices((3,), high=5)  # here", "indices(...)"),
-        ("def inputs():\n    return lark_verify.floats((3,), low=0)  # here", "floats(...)"),
-        ("def requires(x):  # here\n    return x > 0", "requires()"),
-        ("k = lark_verify.cuda_kernel('a.cu', 'k')  # here", "Triton kernels only"),
-    ],
-)
-def test_reserved_features_are_never_proved_from_a_sample(tmp_path, source, message):
-    capture_source(tmp_path, f"import lark_verify\n{source}\n").fails("unsupported", message)
+def test_other_languages_are_unsupported(tmp_path):
+    source = "import lark_verify\nk = lark_verify.cuda_kernel('a.cu', 'k')  # here\n"
+    capture_source(tmp_path, source).fails("unsupported", "Triton kernels only")

@@ -18,6 +18,7 @@ CASES = {
     "norms": "return x.norm(dim=1), x.norm(p=1), x.norm(p=3, dim=0), F.normalize(x)",
     "softmax": "return x.t().softmax(0), x.log_softmax(1), x.logsumexp(1), x.logaddexp(y)",
     "layers": "return F.layer_norm(x, (6,), y[0], y[1]), F.rms_norm(x, (6,)), F.group_norm(x, 2)",
+    "batches": "return F.batch_norm(x, y[0], y[1].abs(), y[2], y[3]), F.instance_norm(x[None])",
     "clamps": "return x.clamp(-1, 0.5), x.clamp_min(y), x.clamp_max(0), F.relu6(x), x.relu()",
     "gelu": "return F.gelu(x), F.gelu(x, approximate='tanh'), F.silu(x), F.softplus(x, 2, 1)",
     "long tail": "return F.elu(x), F.mish(x), F.leaky_relu(x), F.logsigmoid(x), F.glu(x)",

@@ -145,7 +145,7 @@ def test_a_write_is_seen_through_calls_and_loops_and_only_there(tmp_path):
     ("line", "message"),
     [
         ("x[0].item()", "a float that the task leaves open"),
-        ("if x.sum() > 0: pass", "depends on a float"),
+        ("if x.sum() > 0: pass", "depends on a value that is left open"),
         ("x.numpy()", "a float that the task leaves open"),
         ("torch.tensor([x[0], x[1]])", "a float that the task leaves open"),
         ("torch.equal(x, x)", "a float that the task leaves open"),

@@ -1,14 +1,13 @@
-"""The memory that both programs start from, and the claim that describes it in words."""
+"""The memory that both programs start from."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import torch
 
-from lark_verify.capture.structure import PLAIN
 from lark_verify.problems import Json, Unsupported
-from lark_verify.tensors.memory import Allocation, Cell, fits
+from lark_verify.tensors.memory import Allocation, Cell, fits, integers
 from lark_verify.tensors.steps import torch_step
+from lark_verify.tensors.tape import Tape
 from lark_verify.tensors.traced import Traced
 
 
@@ -25,19 +24,26 @@ class Initial:
 class InitialMemory:
     """Describes the allocations that exist when `inputs()` has returned."""
 
-    def __init__(self, allocations: list[Allocation]) -> None:
+    def __init__(self, allocations: list[Allocation], derivation: Tape) -> None:
+        self.derivation = derivation.steps  # what `inputs()` computes from declared tensors
+        self.computed = derivation.ordering.written()
         self._allocations = allocations
         self._described: dict[int, Initial] = {}
         self.helpers: dict[int, Json] = {}  # what those steps read, under negative indices
 
     def describe(self, index: int) -> Initial:
         if index not in self._described:
-            self._described[index] = self._describe(self._allocations[index])
+            self._described[index] = self._describe(self._allocations[index].at_start())
         return self._described[index]
 
     def _describe(self, allocation: Allocation) -> Initial:
         if allocation.count == 0:
             return Initial(allocation.to_json("unwritten"), set())
+        if allocation.domain is not None:
+            init = allocation.domain.to_json(
+                lambda: integers(allocation.values(allocation.whole()))
+            )
+            return Initial(allocation.to_json(init), {Cell.OPEN})
         if len(allocation.written_as) == 1:
             (allocation.dtype,) = allocation.written_as
         if not allocation.has_values:
@@ -77,7 +83,7 @@ class InitialMemory:
         if kind is Cell.OPEN and allocation.written_as == {allocation.dtype}:
             return Initial(allocation.to_json("floats"), {kind})
         size = "comes from a tensor that is" if fits(allocation.count, allocation.dtype) else "is"
-        name = allocation.name or "a tensor"
+        name = allocation.name
         message = (
             f"{name} ({allocation.count} elements) {size} too large for capture to hold its values"
         )
@@ -96,36 +102,3 @@ class InitialMemory:
         helper.name, helper.place = owner.name, owner.place
         self.helpers[helper.index] = helper.to_json(init)
         return Traced.over(helper, layout)
-
-
-def claim(memory: InitialMemory, tensors: dict[str, Allocation], leaves: dict[str, Any]) -> str:
-    """Says what the theorem leaves open and what it fixes."""
-    groups: dict[str, list[str]] = {"open": [], "given": [], "seeded": [], "unwritten": []}
-    notes = []
-    for name, allocation in tensors.items():
-        initial = memory.describe(allocation.index)
-        kinds = initial.kinds
-        if name != allocation.name:
-            notes.append(f"{name} shares memory with {allocation.name}")
-        elif len(kinds) > 1 and Cell.UNWRITTEN in kinds:
-            notes.append(f"part of {name} starts unwritten")
-        if Cell.OPEN in kinds:
-            count = f"{initial.fixed} of {allocation.count}"
-            groups["open"].append(
-                f"{name} (but {count} cells fixed as given)" if initial.fixed else name
-            )
-        elif Cell.SAMPLED in kinds:
-            groups["seeded"].append(name)
-        elif kinds:
-            groups["given" if Cell.CONSTANT in kinds else "unwritten"].append(name)
-        if allocation.scratch:
-            notes.append(f"the final contents of {name} are not compared")
-    phrases = {
-        "open": "for all finite {}",
-        "given": "{} fixed as given",
-        "seeded": "{} fixed to one seeded random sample",
-        "unwritten": "{} unwritten at the start",
-    }
-    parts = [phrases[group].format(", ".join(names)) for group, names in groups.items() if names]
-    scalars = [f"{name} = {v!r}" for name, v in leaves.items() if v is None or isinstance(v, PLAIN)]
-    return "; ".join(parts + ([", ".join(scalars)] if scalars else []) + notes) or "no inputs"

@@ -15,7 +15,7 @@ from lark_verify.launch.autotune import Choices
 from lark_verify.launch.compiler import CannotRunError
 from lark_verify.launch.hooks import KernelHandle
 from lark_verify.library import caveats
-from lark_verify.problems import Json, Place, Problem, Unsupported, as_problem
+from lark_verify.problems import Json, Place, Problem, TaskError, Unsupported, as_problem
 from lark_verify.tensors.memory import Cell, untraced
 from lark_verify.tensors.recorder import Recorder
 from lark_verify.tensors.steps import Kernel
@@ -105,6 +105,9 @@ def record(
             raise Unsupported.raised[0]
         if _host_randomness() != randomness:
             raise Unsupported("this function draws random numbers; draw them in inputs()", place)
+        for allocation in recorder.allocations[first_new:]:
+            if allocation.domain is not None:
+                raise TaskError("floats() and indices() belong in inputs()", allocation.place)
         with untraced():
             results = _results(result, before, walk_named(named))
             recording.outputs = [_output(recorder, path, leaf) for path, leaf in results]

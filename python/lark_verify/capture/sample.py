@@ -10,8 +10,10 @@ from typing import Any
 import torch
 
 from lark_verify.capture.recording import Recording
+from lark_verify.capture.session import Session
 from lark_verify.problems import Json, Place, TaskError, describe
-from lark_verify.tensors.memory import Allocation, fits
+from lark_verify.tensors.memory import fits
+from lark_verify.tensors.steps import decode_call
 
 _ADVICE = (
     "Such cells are excused, so the claim could be empty. Give inputs() values on which the "
@@ -44,12 +46,12 @@ def _zero_divisor(name: str, arguments: dict[str, Any]) -> Any:
 
 
 class _Machine:
-    def __init__(self, before: list[Allocation], reference: Recording) -> None:
-        self._before, self._reference = before, reference
+    def __init__(self, session: Session, reference: Recording) -> None:
+        self._before = [allocation.at_start() for allocation in session.allocations]
+        self._steps = session.derivation.steps + reference.steps
+        self._reference = reference
         self._memory: dict[int, torch.Tensor] = {}
-        self.first_nan: dict[
-            int, Place
-        ] = {}  # by allocation: the line that its first NaN came from
+        self.first_nan: dict[int, Place] = {}  # by allocation: where its first NaN came from
 
     def view(self, view: Json) -> torch.Tensor:
         flat = self.storage(view["alloc"])
@@ -64,29 +66,32 @@ class _Machine:
             self._memory[index] = self._initial(index)
         return self._memory[index]
 
-    def run(self, step: Json) -> None:
+    def run(self) -> None:
+        for step in self._steps:
+            if step["kind"] == "torch":
+                self._run(step)
+
+    def _run(self, step: Json) -> None:
         place = Place(step["file"], step["line"])
-        _, name, overload = step["op"].split(".")
-        op = getattr(getattr(torch.ops.aten, name), overload)
-        takes_tensor = {a.name for a in op._schema.arguments if str(a.type) == "Tensor"}
         sources: list[int] = []
-        arguments = {key: self._argument(value, sources) for key, value in step["args"].items()}
-        for key in takes_tensor:
-            if isinstance(arguments[key], int | float):
-                wide = torch.float64 if isinstance(arguments[key], float) else None
-                arguments[key] = torch.tensor(arguments[key], dtype=wide)
+
+        def operand(view: Json) -> torch.Tensor:
+            sources.append(view["alloc"])
+            return self.view(view)
+
+        op, arguments = decode_call(step, operand)
+        if arguments.get("dtype") is not None:
+            arguments["dtype"] = _widened(arguments["dtype"])
         try:
             results = op(**arguments)
         except (RuntimeError, IndexError) as error:
-            raise TaskError(
-                f"reference() fails on the sample inputs: {describe(error)}", place
-            ) from error
+            raise TaskError(f"this fails on the sample inputs: {describe(error)}", place) from error
         results = [results] if isinstance(results, torch.Tensor) else results
         for result, output in zip(results, step["outputs"], strict=True):
             dtype = _dtype(output["dtype"])
             if dtype.is_floating_point:
                 result = result.to(dtype) if dtype.itemsize == 1 else result
-                zero = torch.as_tensor(_zero_divisor(name, arguments))
+                zero = torch.as_tensor(_zero_divisor(op.overloadpacket.__name__, arguments))
                 result = torch.where(zero, math.nan, result.double())
                 if result.isnan().any():
                     origin = next(
@@ -94,22 +99,6 @@ class _Machine:
                     )
                     self.first_nan.setdefault(output["alloc"], origin)
             self.view(output).copy_(result)
-
-    def _argument(self, argument: Json | None, sources: list[int]) -> Any:
-        if argument is None:
-            return None
-        ((kind, value),) = argument.items()
-        match kind:
-            case "tensor":
-                sources.append(value["alloc"])
-                return self.view(value)
-            case "list":
-                return [self._argument(item, sources) for item in value]
-            case "dtype":
-                return _widened(_dtype(value))
-            case "float":
-                return float(value)
-        return value
 
     def _declared(self, index: int) -> torch.dtype:
         if index < len(self._before):
@@ -143,21 +132,19 @@ def _check(nan: torch.Tensor, name: str, place: Place) -> None:
 
 
 def check_not_vacuous(
-    before: list[Allocation], reference: Recording, compared: set[int], place: Place
+    session: Session, reference: Recording, compared: set[int], place: Place
 ) -> list[str]:
     """Raises if the reference is excused anywhere. Returns what could not be checked."""
-    machine = _Machine(before, reference)
+    machine = _Machine(session, reference)
     notes = []
     try:
-        for step in reference.steps:
-            if step["kind"] == "torch":
-                machine.run(step)
+        machine.run()
         for output in reference.outputs:
             if output.view is not None:
                 origin = machine.first_nan.get(output.view["alloc"], place)
                 _check(machine.view(output.view).isnan(), output.path, origin)
         for index in sorted(compared):
-            allocation = before[index]
+            allocation = session.allocations[index]
             if index in machine.first_nan:
                 _check(
                     machine.storage(index).isnan(),
@@ -174,3 +161,29 @@ def check_not_vacuous(
             f"(not checked: {reason})"
         ]
     return notes
+
+
+def check_premises(session: Session, premises: Recording, place: Place) -> list[str]:
+    """Raises unless the sample shows that the premises can be met. Returns what was not checked."""
+    if premises.written & {allocation.index for allocation in session.allocations}:
+        raise TaskError("requires() changes a tensor that it did not make", place)
+    if not premises.outputs:
+        raise TaskError("requires() returns nothing; return the premises, as booleans", place)
+    for output in premises.outputs:
+        if output.view is None or output.view["dtype"] != "bool":
+            raise TaskError(
+                f"{output.path} of requires() is not a boolean or a tensor of them", place
+            )
+    machine = _Machine(session, premises)
+    try:
+        machine.run()
+        met = [bool(machine.view(output.view).all()) for output in premises.outputs if output.view]
+    except _CannotSampleError as reason:
+        return [f"some inputs meet requires() (not checked: {reason})"]
+    if not all(met):
+        message = (
+            f"the sample inputs do not meet premise {met.index(False) + 1} of requires(), so the "
+            "claim could be empty. Give indices(..., example=...) or floats that meet it"
+        )
+        raise TaskError(message, place)
+    return []

@@ -14,7 +14,7 @@ from typing import Any
 import numpy
 import torch
 
-from lark_verify.problems import Place, TaskError, Unsupported, is_user_file
+from lark_verify.problems import Place, TaskError, is_user_file
 
 _SEED = 0
 _MODULE_NAME = "__lark_task__"  # The file's own name could hide a module that it imports.
@@ -46,10 +46,10 @@ class Task:
         self.inputs = self._function("inputs", "which returns the arguments of kernel()")
         has_reference = "reference" in self.definitions
         self.reference = self._function("reference", "in PyTorch") if has_reference else None
-        if "requires" in self.definitions:
-            raise Unsupported(
-                "requires() is not supported yet", self.place_of(self.definitions["requires"])
-            )
+        has_premises = "requires" in self.definitions
+        self.requires = (
+            self._function("requires", "which returns premises") if has_premises else None
+        )
 
     def place_of(self, function: Callable[..., Any]) -> Place:
         """Where a function is defined, or else the task's file."""
@@ -97,6 +97,17 @@ class Task:
             self._bind("reference", self.reference, arguments)
         return self._bind("kernel", self.kernel, arguments)
 
+    def for_requires(self, arguments: Arguments, named: dict[str, Any]) -> Arguments:
+        """`requires()` takes some of the arguments by name, or else all of them."""
+        assert self.requires is not None
+        wanted = inspect.signature(self.requires).parameters
+        if wanted.keys() <= named.keys() and all(
+            p.kind is p.POSITIONAL_OR_KEYWORD for p in wanted.values()
+        ):
+            return Arguments((), {name: named[name] for name in wanted})
+        self._bind("requires", self.requires, arguments)
+        return arguments
+
     def _bind(
         self, name: str, function: Callable[..., Any], arguments: Arguments
     ) -> dict[str, Any]:
@@ -112,12 +123,12 @@ class Task:
 
     def _function(self, name: str, purpose: str) -> Callable[..., Any]:
         function: Callable[..., Any] | None = self.definitions.get(name)
-        if function is None:
+        if name not in self.definitions:
             raise TaskError(f"the task does not define {name}(), {purpose}", Place(str(self.path)))
         if hasattr(function, "run") and hasattr(function, "arg_names"):
             message = f"{name} is a Triton kernel; it must be a Python function, {purpose}"
             raise TaskError(message, Place(str(self.path)))
-        if not callable(function):
+        if function is None or not callable(function):
             raise TaskError(f"{name} must be a function, {purpose}", Place(str(self.path)))
         return function
 

@@ -1,4 +1,4 @@
-"""Joins a recording of the wrapper and one of the reference over one table of allocations."""
+"""Joins recordings of the wrapper, the reference and the premises over one table of allocations."""
 
 from collections.abc import Callable
 from typing import Any
@@ -30,17 +30,19 @@ class VariantBuilder:
         self._positions: dict[tuple[int, int], int] = {}
         self.used: list[int] = []  # of the allocations that existed before the calls
 
-    def build(self, arguments: list[int], program: Recording, reference: Recording | None) -> Json:
+    def build(
+        self, arguments: list[int], program: Recording, others: dict[str, Recording | None]
+    ) -> Json:
+        """`others` are the reference and the premises."""
         for index in arguments:
             self._position(program, index)
-        sides: Json = {
-            "program": self._side(program),
-            "reference": reference and self._side(reference),
+        sides = {
+            name: self._side(r) if r else None for name, r in {"program": program, **others}.items()
         }
-        first_steps = [step for index in self.used for step in self._memory.describe(index).steps]
-        first_steps = _renumbered(
-            first_steps, {"alloc": lambda index: self._position(program, index)}
-        )
+        numbering = {"alloc": lambda index: self._position(program, index)}
+        derivation = _renumbered(self._memory.derivation, numbering)
+        cells = [step for index in self.used for step in self._memory.describe(index).steps]
+        first_steps = _renumbered(cells, numbering) + derivation
         for side in filter(None, sides.values()):
             side["steps"] = first_steps + side["steps"]
         return {"label": "; ".join(program.choices.labels), "allocations": self._entries, **sides}

@@ -30,7 +30,7 @@ def replacements(module: str, device: Device) -> dict[str, Any]:
             "resolve_current_platform_cls_qualname": lambda: f"vllm.platforms.{platform}",
             "vllm_version_matches_substr": lambda text: False,
         },
-        "vllm.platforms.rocm": {"_get_gcn_arch": lambda: device.arch},
+        "vllm.platforms.rocm": {"_get_gcn_arch": lambda: str(device.arch)},
         "vllm.triton_utils.importing": {"HAS_TRITON": True},
         "vllm.utils.platform_utils": {"cuda_is_initialized": lambda: True},
     }

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from lark_verify.problems import Unsupported
 from lark_verify.tensors.attention import attention
 
 aten = torch.ops.aten
@@ -185,6 +186,28 @@ def _layer_norm(
     y = centred * rstd
     y = y if weight is None else y * weight
     return y if bias is None else y + bias, mean, rstd
+
+
+@rule(aten.native_batch_norm.default)
+def _batch_norm(
+    x: Tensor,
+    weight: Any,
+    bias: Any,
+    mean: Any,
+    var: Any,
+    training: bool,
+    momentum: float,
+    eps: float,
+) -> Any:
+    """In evaluation, the saved statistics that it also returns serve nothing."""
+    if training and mean is not None:
+        raise Unsupported("batch_norm in training mode, with running statistics, has no semantics")
+    if training:
+        return NotImplemented
+    channels = (-1, *[1] * (x.dim() - 2))
+    y = (x - mean.view(channels)) * (var.view(channels) + eps).rsqrt()
+    y = y if weight is None else y * weight.view(channels)
+    return y if bias is None else y + bias.view(channels), None, None
 
 
 @rule(aten._scaled_dot_product_flash_attention_for_cpu)

@@ -1,10 +1,11 @@
 """Allocations, and what capture knows about their cells."""
 
+import copy
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 
@@ -57,6 +58,14 @@ def layout_of(view: torch.Tensor) -> tuple[Any, ...]:
     return tuple(view.shape), view.stride(), view.storage_offset()
 
 
+class Domain(Protocol):
+    """The values that `floats` or `indices` declared a tensor to stand for."""
+
+    def to_json(self, example: Callable[[], list[int]]) -> Json: ...
+
+    def describe(self, name: str) -> str: ...
+
+
 class Allocation:
     """One storage. Its methods take views of it, of which they use the layout alone."""
 
@@ -65,7 +74,7 @@ class Allocation:
         self.storage = storage  # on the meta device: a size and an identity
         self.dtype = dtype
         self.place: Place = here()
-        self.name = ""
+        self.name = self.unnamed = f"tensor made at {self.place}"
         self.argument = False
         self.scratch = False
         self.on_host = False
@@ -73,12 +82,43 @@ class Allocation:
         self.exposed = False
         self.has_values = fits(self.count, dtype)
         self.written_as: set[torch.dtype] = set()
+        self.domain: Domain | None = None
+        # What it held when `inputs()` began to record steps on it, if it did.
+        self.start: Allocation | None = None
         self._bytes: torch.Tensor | None = None
         self._cells: Cell | torch.Tensor = Cell.UNWRITTEN  # one for all, or one for each byte
 
     @property
     def count(self) -> int:
         return int(self.storage.nbytes() // self.dtype.itemsize)
+
+    @property
+    def is_named(self) -> bool:
+        return self.name != self.unnamed
+
+    def declare(self, domain: Domain) -> None:
+        """Opens it to all the values of a domain. What it holds now is the example."""
+        with untraced():
+            self.domain = domain
+            self.keep_start()
+            self.forget()
+
+    def keep_start(self, unwritten: bool = False) -> None:
+        if self.start is not None:
+            return
+        start = self.start = copy.copy(self)
+        start.start, start.written_as = None, set(self.written_as)
+        start._bytes = None if self._bytes is None or unwritten else self._bytes.clone()
+        cells = self._cells if isinstance(self._cells, Cell) else self._cells.clone()
+        start._cells = Cell.UNWRITTEN if unwritten else cells
+
+    def at_start(self) -> "Allocation":
+        """It as the programs find it, before their first step."""
+        if self.start is None:
+            return self
+        self.start.name, self.start.argument = self.name, self.argument
+        self.start.scratch = self.scratch
+        return self.start
 
     def whole(self) -> torch.Tensor:
         """A flat view of all of it."""
@@ -145,7 +185,7 @@ class Allocation:
 
     def to_json(self, init: str | Json) -> Json:
         return {
-            "name": self.name or f"tensor made at {self.place}",
+            "name": self.name,
             "dtype": dtype_name(self.dtype),
             "count": self.count,
             "init": init,

@@ -3,6 +3,9 @@
 A float that depends on a random number is open: the claim is about all its finite values, however
 it was derived. Ops that only move elements keep constant cells constant, so `randn(n, n).tril()`
 keeps its zeros. Random integers and booleans are fixed to their seeded values.
+
+What is computed from `floats` or `indices` is recorded instead, as steps that both programs begin
+with, since neither a wider set of values nor a sample would be what the task says.
 """
 
 from typing import Any
@@ -11,8 +14,9 @@ import torch
 from torch._ops import OpOverload
 
 from lark_verify.problems import Unsupported
-from lark_verify.tensors.memory import Cell, fits
+from lark_verify.tensors.memory import Allocation, Cell, fits
 from lark_verify.tensors.nested import leaves, map_tensors
+from lark_verify.tensors.recorder import Recorder
 from lark_verify.tensors.traced import Traced
 from lark_verify.tensors.tracer import Tracer, bind, is_random, on_meta, on_values, written_names
 
@@ -88,7 +92,13 @@ def _for_dtype(cells: Cell | torch.Tensor, dtype: torch.dtype) -> Cell | torch.T
 class Setup(Tracer):
     """The tracer of everything that runs before the wrapper and the reference."""
 
+    def __init__(self, allocations: list[Allocation]) -> None:
+        super().__init__(allocations)
+        self.recorder = Recorder(allocations)
+
     def read(self, tensor: Traced) -> torch.Tensor:
+        if tensor.allocation.start is not None:
+            return self.recorder.read(tensor)
         if tensor.allocation.least_known(tensor) >= Cell.UNWRITTEN:
             raise Unsupported("host code reads unwritten memory")
         if not tensor.allocation.has_values:
@@ -97,9 +107,25 @@ class Setup(Tracer):
 
     def compute(self, op: OpOverload, args: Any, kwargs: Any) -> Any:
         bound = bind(op, args, kwargs)
+        touched = _operands(op, bound) + leaves([bound[name] for name in written_names(op)])
+        if any(tensor.allocation.start is not None for tensor in touched):
+            return self._record(op, args, kwargs)
+        return self._evaluate(op, args, kwargs)
+
+    def _record(self, op: OpOverload, args: Any, kwargs: Any) -> Any:
+        for tensor in leaves((args, kwargs)):
+            tensor.allocation.keep_start()
+        first_new = len(self.allocations)
+        results = self.recorder.compute(op, args, kwargs)
+        for allocation in self.allocations[first_new:]:
+            allocation.keep_start(unwritten=allocation.index not in self.recorder.constants)
+        return results
+
+    def _evaluate(self, op: OpOverload, args: Any, kwargs: Any) -> Any:
+        bound = bind(op, args, kwargs)
         operands = _operands(op, bound)
         written = leaves([bound[name] for name in written_names(op)])
-        evaluate = all(t.allocation.has_values for t in leaves(bound))
+        evaluate = all(t.allocation.has_values for t in operands + written)
         if evaluate and not written:
             evaluate = self._results_fit(op, args, kwargs)
         if "out" in bound and isinstance(bound["out"], Traced):

@@ -1,5 +1,6 @@
 """The steps of a recorded program, and their JSON form."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +39,31 @@ def torch_step(name: str, arguments: dict[str, Any], outputs: list[Traced], plac
         "args": {key: argument_json(value) for key, value in arguments.items()},
         "outputs": [output.to_json() for output in outputs],
     }
+
+
+def _decode(argument: Json | None, view: Callable[[Json], torch.Tensor]) -> Any:
+    match argument:
+        case {"tensor": layout}:
+            return view(layout)
+        case {"list": members}:
+            return [_decode(member, view) for member in members]
+        case {"dtype": name}:
+            return getattr(torch, name)
+        case {"float": number}:
+            return float(number)
+    return None if argument is None else next(iter(argument.values()))
+
+
+def decode_call(step: Json, view: Callable[[Json], torch.Tensor]) -> tuple[Any, dict[str, Any]]:
+    """A Torch step's op and arguments, given the tensor of each view."""
+    _, name, overload = step["op"].split(".")
+    op = getattr(getattr(torch.ops.aten, name), overload)
+    arguments = {key: _decode(value, view) for key, value in step["args"].items()}
+    for key in (a.name for a in op._schema.arguments if str(a.type) == "Tensor"):
+        if isinstance(arguments[key], int | float):
+            wide = torch.float64 if isinstance(arguments[key], float) else None
+            arguments[key] = torch.tensor(arguments[key], dtype=wide)
+    return op, arguments
 
 
 def expect_step(view: Traced, values: list[int], place: Place) -> Json:

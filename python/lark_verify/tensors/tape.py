@@ -34,7 +34,7 @@ def require_known(tensor: Traced, action: str) -> None:
     elif tensor.dtype.is_floating_point:
         what = "a float that the task leaves open, or that a kernel may have written"
     else:
-        what = "an integer that a kernel computed, or that depends on a float that is left open"
+        what = "an integer that a kernel computed, or that depends on a value that is left open"
     raise Unsupported(f"{action} {what}")
 
 

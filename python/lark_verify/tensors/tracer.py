@@ -12,7 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from lark_verify.problems import Unsupported
 from lark_verify.tensors.functions import DeviceMode
-from lark_verify.tensors.memory import Allocation, Cell, untraced
+from lark_verify.tensors.memory import Allocation, Cell, fits, untraced
 from lark_verify.tensors.nested import leaves, map_tensors
 from lark_verify.tensors.traced import Traced
 
@@ -70,7 +70,13 @@ def on_meta(op: OpOverload, args: Any, kwargs: Any) -> Any:
 
 def on_values(op: OpOverload, args: Any, kwargs: Any) -> Any:
     """Runs an op on the data that capture holds for its arguments."""
-    args, kwargs = map_tensors(lambda t: t.allocation.values(t), (args, kwargs))
+
+    def data(tensor: Traced) -> torch.Tensor:
+        if fits(tensor.allocation.count, tensor.allocation.dtype):
+            return tensor.allocation.values(tensor)
+        return torch.zeros((), dtype=tensor.dtype).expand(tensor.shape)  # for `new_zeros`, say
+
+    args, kwargs = map_tensors(data, (args, kwargs))
     return op(*args, **kwargs)
 
 

@@ -1,0 +1,72 @@
+"""A task that is ready to be called: its file and its `inputs()` have run."""
+
+import gc
+from itertools import groupby
+from typing import Any
+
+import torch
+
+from lark_verify.capture.request import Request
+from lark_verify.capture.structure import walk_named
+from lark_verify.capture.task import Task, seed
+from lark_verify.devices import Device
+from lark_verify.launch import hooks
+from lark_verify.library import finder
+from lark_verify.problems import Unsupported
+from lark_verify.tensors import cuda, streams
+from lark_verify.tensors.memory import Allocation
+from lark_verify.tensors.setup import Setup
+from lark_verify.tensors.traced import Traced
+
+
+def pretend_gpu(device: Device) -> None:
+    """Makes PyTorch and Triton answer from a profile, for the rest of this process."""
+    cuda.install(device)
+    hooks.install_driver(device)
+    gc.freeze()  # A collection in a fork would copy all of PyTorch's pages.
+
+
+class Session:
+    def __init__(
+        self, request: Request, device: Device, definitions: dict[str, Any] | None = None
+    ) -> None:
+        torch.set_num_threads(1)  # A thread pool does not survive a fork.
+        if request.library_root is not None:
+            finder.install(request.library_root, request.task.parent, device)
+        seed()
+        self.allocations: list[Allocation] = []
+        self._setup = Setup(self.allocations)
+        with self._setup.tracing():
+            self.task = Task(request.task, definitions)
+        self.sizes = self.task.all_sizes(request.sizes)
+
+    def make_inputs(self) -> None:
+        with self._setup.tracing():
+            self.arguments = self.task.make_arguments(self.sizes)
+        if Unsupported.raised:
+            raise Unsupported.raised[0]
+        streams.synchronize()
+        self.derivation = self._setup.recorder.tape
+        self.named = self.task.name_arguments(self.arguments)
+        self.leaves = walk_named(self.named)
+        self.tensors = self._mark_arguments()
+        for name, value in self.task.definitions.items():
+            if isinstance(value, Traced) and not value.allocation.is_named:
+                value.allocation.name = name
+        # A witness names the inputs that it sets, so those names must differ.
+        inputs = [a for a in self.allocations if not a.is_named]
+        for place, group in groupby(sorted(inputs, key=lambda a: a.place), lambda a: a.place):
+            for number, allocation in enumerate(group, 1):
+                allocation.name = allocation.unnamed = f"tensor {number} of {place}"
+
+    def _mark_arguments(self) -> dict[str, Allocation]:
+        tensors = {}
+        for name, leaf in self.leaves.items():
+            if isinstance(leaf, Traced):
+                allocation = tensors[name] = leaf.allocation
+                allocation.argument = True
+                allocation.name = allocation.name if allocation.is_named else name
+            elif isinstance(leaf, torch.Tensor):
+                message = f"the argument {name} was made in a way that capture does not follow"
+                raise Unsupported(message, self.task.place_of(self.task.inputs))
+        return tensors
