@@ -23,7 +23,7 @@ Cell = float | int | None  # None is poison
 Cells = list[Cell]
 
 
-class Fault(Exception):  # noqa: N818
+class Fault(Exception):
     """The answer of a stage that gave no values. `kind` is its obligation, or else its status."""
 
     def __init__(self, answer: dict[str, Any]) -> None:
@@ -75,7 +75,7 @@ def capture(
     reference: Callable[..., Any] | None = None,
     device: str = "h100",
 ) -> dict[str, Any]:
-    """The tensors in `inputs` are constants of the task, so infinities and NaN keep their places."""
+    """The tensors in `inputs` are constants of the task, infinities and NaN included."""
     captured = capture_functions(
         device, kernel=kernel, reference=reference, inputs=lambda: tuple(map(_constant, inputs))
     )
