@@ -1,5 +1,6 @@
-import Lark.Check.Term
-/-! The normaliser's public face. -/
+import Lark.Check.Normal.Explain
+import Lark.Check.Normal.Search
+/-! The normaliser's public face. `docs/normaliser.md` says how it works and what it decides. -/
 namespace Lark.Normal
 
 /-- Why a goal stayed open. -/
@@ -8,33 +9,35 @@ structure Failure where
   index : Nat
   message : String
 
-def Goal.trivial : Goal → Bool
-  | .agree a b | .same a b => a = b
-  | .holds _ => false
-
 /-- Shows every goal, or names the first that it cannot. -/
 def prove (goals : List Goal) : Except Failure Unit :=
-  match (ShareCommon.shareCommon' goals).findIdx? (!Goal.trivial ·) with
+  let goals := ShareCommon.shareCommon' goals
+  match (firstOpen 0 goals).start.val with
   | none => .ok ()
-  | some index => .error { index, message := "the terms differ" }
+  | some index => .error { index, message := (goals[index]?.map explain).getD "" }
 
 theorem prove_sound {goals : List Goal} (h : prove goals = .ok ()) : ∀ g ∈ goals, g.Valid := by
-  intro g hg
-  unfold prove ShareCommon.shareCommon' at h
+  simp only [prove] at h
   split at h
-  · rename_i hn
-    have := List.findIdx?_eq_none_iff.mp hn g hg
-    cases g <;> simp_all [Goal.trivial, Goal.Valid, Agrees]
+  · exact (firstOpen 0 _).start.property ‹_›
   · cases h
 
-/-- The value of an integer term, if it is the same for all inputs. -/
-def constant? : Term → Option Int
-  | .word (.int _ n) => some n
+/-- The value of an integer term, if it is the same for all inputs. Each call walks the whole term. -/
+def constant? (t : Term) : Option Int :=
+  let o := (walk [] .other (ShareCommon.shareCommon' t)).start.val
+  match o.value with
+  | .int i => if o.conditions.isEmpty ∧ i.low = i.high then some i.low else none
   | _ => none
 
 theorem constant?_sound {t : Term} {n : Int} (h : constant? t = some n) (K : Type) [Reals K]
     (strict : Bool) (x : Nat → Nat → K) : ∃ w, t.eval strict x = .word (.int w n) := by
-  unfold constant? at h
-  split at h <;> simp_all [Term.eval]
+  simp only [constant?] at h
+  generalize (walk [] .other (ShareCommon.shareCommon' t)).start = entry at h
+  split at h
+  · rename_i i e
+    obtain ⟨⟨plain, _⟩, low⟩ := Option.ite_some_none_eq_some.mp h
+    obtain ⟨m, v, _, _⟩ : (Value.int i).Is ⟨K, x⟩ _ := e ▸ entry.plain plain assumed_nil strict
+    exact ⟨i.width, (show m = n by omega) ▸ v⟩
+  · cases h
 
 end Lark.Normal

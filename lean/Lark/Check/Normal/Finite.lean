@@ -1,0 +1,157 @@
+import Lark.Check.Normal.Extreme
+/-!
+Finite values while a term is walked. A sum or a maximum only collects its operands, so a chain of
+thousands costs one sort, when something else first uses it.
+-/
+namespace Lark.Normal
+open Lean.Grind RealFunctions
+variable {w : World} {D : Definitions} {A : List Test}
+
+inductive Finite
+  | sum (p : Poly) (size : Nat)
+  /-- A maximum, or with `negated` its negative, which is how a minimum is kept. -/
+  | extreme (negated : Bool) (l : Poly) (size : Nat) (nonempty : l ≠ [])
+
+def negateIf {K : Type} [Reals K] (negated : Bool) (a : K) : K := if negated then -a else a
+
+/-- Whether the assumptions show that `t` has one of these signs. -/
+def Product.shows (D : Definitions) (A : List Test) (t : Product) (mask : Sign) : Bool :=
+  t.sign.within mask || !A.isEmpty && (Test.of D t mask).follows D A
+
+theorem Product.shows_has {t : Product} {mask} (s : t.shows D A mask) (h : Assumed w A) :
+    mask.Has (t.eval w) := by
+  simp only [shows, Bool.or_eq_true, Bool.and_eq_true] at s
+  exact s.elim (t.sign_has w).within fun s => (Test.holds_of ..).mp (Test.follows_holds s.2 h)
+
+/-- Decides a test, or notes it as a candidate for a case split. -/
+def Test.decide (A : List Test) (T : Test) :
+    Build (Option {b : Bool // ∀ w, Assumed w A → (T.Holds w ↔ b)}) := do
+  let D ← definitions
+  if h : T.follows D A then return some ⟨true, fun w a => by simp [follows_holds h a]⟩
+  if h : T.not.follows D A then return some ⟨false, fun w a => by simpa using follows_holds h a⟩
+  modify fun table => { table with pending := table.pending.or (T.mono, T.mask) }
+  return none
+
+/-- Notes a candidate for a case split. -/
+def Product.suggest (A : List Test) (t : Product) (mask : Sign) : Build Unit := do
+  unless A.isEmpty do discard ((Test.of (← definitions) t mask).decide A)
+
+namespace Finite
+
+noncomputable def eval (w : World) : Finite → w.K
+  | sum p _ => p.eval w
+  | extreme negated l _ _ => negateIf negated (l.top w)
+
+@[inline] def of (t : Product) : Finite := if t.coef = 0 then sum [] 0 else sum [t] 1
+
+@[simp] theorem eval_of (t : Product) : (of t).eval w = t.eval w := by
+  unfold of; split <;> simp [eval, Product.eval, *]
+
+@[simp] theorem eval_sum (p n) : (sum p n).eval w = p.eval w := rfl
+
+def size : Finite → Nat
+  | sum _ n | extreme _ _ n _ => n
+
+def neg : Finite → Finite
+  | sum p n => sum p.neg n
+  | extreme negated l n h => extreme (!negated) l n h
+
+@[simp] theorem eval_neg (x : Finite) : x.neg.eval w = -x.eval w := by
+  cases x <;> simp [neg, eval, negateIf]; grind
+
+def top (negated : Bool) (l : Poly) (h : l ≠ []) :
+    Build {t : Product // ∀ w, t.eval w = negateIf negated (l.top w)} := do
+  if negated' : negated then
+    let ⟨t, ht⟩ ← maximum l h
+    return ⟨t.neg, by simp [negateIf, negated', ht]⟩
+  else match e : l with
+    | [a, b] =>
+      if let some ⟨t, ht⟩ ← clamp? a b then return ⟨t, by simp [negateIf, negated', e, ht, Poly.top_cons]⟩
+      if let some ⟨t, ht⟩ ← clamp? b a then
+        return ⟨t, fun w => by simp [negateIf, negated', e, ht, Poly.top_cons, larger]; grind⟩
+      let ⟨t, ht⟩ ← maximum l h
+      return ⟨t, by simp [negateIf, negated', ht]⟩
+    | _ =>
+      let ⟨t, ht⟩ ← maximum l h
+      return ⟨t, by simp [negateIf, negated', ht]⟩
+
+def product : (x : Finite) → Build {t : Product // ∀ w, t.eval w = x.eval w}
+  | sum p _ => name p
+  | extreme negated l _ h => top negated l h
+
+/-- The value as the argument of a function. -/
+def argument (x : Finite) : Build {t : Product // ∀ w, t.eval w = x.eval w} := do
+  let ⟨t, ht⟩ ← x.product
+  let ⟨s, hs⟩ ← Normal.argument t
+  return ⟨s, by simp [hs, ht]⟩
+
+def poly : (x : Finite) → Build {p : Poly // ∀ w, p.eval w = x.eval w}
+  | sum p _ => return ⟨p, fun _ => rfl⟩
+  | extreme negated l _ h => do
+    let ⟨t, ht⟩ ← top negated l h
+    return ⟨[t], by simp [ht, eval]⟩
+
+def add (x y : Finite) : Build {z : Finite // ∀ w, z.eval w = x.eval w + y.eval w} := do
+  let ⟨p, hp⟩ ← x.poly
+  let ⟨q, hq⟩ ← y.poly
+  let terms (x : Finite) := if x matches sum .. then x.size else 1
+  return ⟨sum (if terms x < terms y then p ++ q else q ++ p) (terms x + terms y), fun w => by
+    split <;> simp [hp, hq]; grind⟩
+
+def mul (x y : Finite) : Build {z : Finite // ∀ w, z.eval w = x.eval w * y.eval w} := do
+  let ⟨s, hs⟩ ← x.product
+  let ⟨t, ht⟩ ← y.product
+  return ⟨of ((s.mul t).reduce (← definitions) []), by simp [hs, ht]⟩
+
+def difference (x y : Finite) : Build {t : Product // ∀ w, t.eval w = x.eval w - y.eval w} := do
+  let ⟨z, hz⟩ ← x.add y.neg
+  let ⟨t, ht⟩ ← z.argument
+  return ⟨t, fun w => by simp [ht, hz]; grind⟩
+
+/-- The operands that `x` brings to a maximum, or with `negated` to a minimum. -/
+def operands (negated : Bool) (x : Finite) :
+    Build {l : Poly × Nat // l.1 ≠ [] ∧ ∀ w, l.1.top w = negateIf negated (x.eval w)} := do
+  match e : x with
+  | extreme n l size h =>
+    if same : n = negated then
+      return ⟨(l, size), h, fun w => by simp [eval, negateIf]; grind⟩
+    else single (e ▸ x.argument)
+  | sum .. => single (e ▸ x.argument)
+where
+  @[inline] single {x : Finite} (get : Build {t : Product // ∀ w, t.eval w = x.eval w}) :
+      Build {l : Poly × Nat // l.1 ≠ [] ∧ ∀ w, l.1.top w = negateIf negated (x.eval w)} := do
+    let ⟨t, ht⟩ ← get
+    return ⟨([if negated then t.neg else t], 1), nofun, fun w => by cases negated <;> simp [negateIf, ht]⟩
+
+/-- The maximum, or with `low` the minimum. -/
+def pick {K : Type} [Reals K] (low : Bool) (a b : K) : K :=
+  if low then (if b < a then b else a) else (if a < b then b else a)
+
+def choice (A : List Test) (low : Bool) (x y : Finite) :
+    Build {z : Finite // ∀ w, Assumed w A → z.eval w = pick low (x.eval w) (y.eval w)} := do
+  if !A.isEmpty && x.size + y.size ≤ 16 then
+    let ⟨d, hd⟩ ← x.difference y
+    let D ← definitions
+    if h : d.shows D A .nonneg then
+      return ⟨if low then y else x, fun w a => by
+        have := Product.shows_has h a
+        cases low <;> simp [pick, hd] at * <;> grind⟩
+    if h : d.shows D A .nonpos then
+      return ⟨if low then x else y, fun w a => by
+        have := Product.shows_has h a
+        cases low <;> simp [pick, hd] at * <;> grind⟩
+    d.suggest A .positive
+  let ⟨(l, m), el, hl⟩ ← x.operands low
+  let ⟨(r, n), er, hr⟩ ← y.operands low
+  return ⟨extreme low (if m < n then l ++ r else r ++ l) (m + n) (by split <;> simp_all), fun w _ => by
+    simp only [eval] at hl hr ⊢
+    split <;> rw [Poly.top_append ‹_› ‹_›, hl, hr] <;> cases low <;> simp [negateIf, pick, larger] <;> grind⟩
+
+/-- The value, if it is a rational constant. -/
+def ratio? : (x : Finite) → Option {q : Rat // ∀ w, x.eval w = ofRat q}
+  | sum [] _ => some ⟨0, by simp⟩
+  | sum [⟨q, []⟩] _ => some ⟨q, by simp⟩
+  | _ => none
+
+end Finite
+end Lark.Normal

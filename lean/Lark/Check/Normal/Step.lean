@@ -1,0 +1,185 @@
+import Lark.Check.Term
+import Lark.Check.Normal.Floats
+import Lark.Check.Normal.Integers
+/-! The outcome of a term from the outcomes of its operands. -/
+namespace Lark.Normal
+open RealFunctions
+variable {w : World} {A : List Test}
+
+noncomputable abbrev valueOf (w : World) (t : Term) (strict : Bool) : Val (Ext w.K) := t.eval strict w.input
+
+/-- What is known of `t` under the assumptions. -/
+abbrev Entry (A : List Test) (t : Term) := {o : Outcome // ∀ w, Assumed w A → o.Describes w (valueOf w t)}
+
+def Entry.unknown {t : Term} : Entry A t := ⟨.unknown, by simp⟩
+
+def Value.unary (A : List Test) (op : Op1) (a : Value) :
+    Build {o : Outcome // ∀ w, Assumed w A → ∀ u : Bool → Val (Ext w.K), (∀ s, a.Is w (u s)) →
+      o.Describes w fun s => .unary (Ext.ops w.K s) op (u s)} :=
+  match op, a with
+  | .float f, .float x => do
+    let ⟨o, ho⟩ ← fn1 A f x
+    return ⟨o, fun w a u h => by simp only [Is] at h; simp only [h]; exact ho w a⟩
+  | .toInt s width, .float x => do
+    let ⟨value, hv⟩ ←
+      toInt (if s then -2 ^ (width - 1) else 0) (if s then 2 ^ (width - 1) - 1 else 2 ^ width - 1) width x
+    return ⟨{ value }, fun w _ u h => Outcome.describes_plain.mpr fun strict => by
+      rw [h strict]; cases s <;> exact hv w⟩
+  | .resize s width, .int i => do
+    let ⟨value, hv⟩ ← resize s width i
+    return ⟨{ value }, fun w _ u h => Outcome.describes_plain.mpr fun strict => by
+      obtain ⟨n, e, is⟩ := h strict
+      rw [e]; exact hv w n is⟩
+  | .toFloat s, .int i => do
+    let ⟨x, hx⟩ ← i.toFloat s
+    return ⟨.of (.finite x), fun w _ u h => Outcome.describes_plain.mpr fun strict => by
+      obtain ⟨n, e, is⟩ := h strict
+      simp only [e, Is, Form.eval, hx w n is]; rfl⟩
+  | _, _ => return ⟨.unknown, by simp⟩
+
+def Value.binary (A : List Test) (op : Op2) (a b : Value) :
+    Build {o : Outcome // ∀ w, Assumed w A → ∀ u v : Bool → Val (Ext w.K), (∀ s, a.Is w (u s)) →
+      (∀ s, b.Is w (v s)) → o.Describes w fun s => .binary (Ext.ops w.K s) op (u s) (v s)} :=
+  match op, a, b with
+  | .float f, .float x, .float y => do
+    let ⟨o, ho⟩ ← fn2 A f x y
+    return ⟨o, fun w a u v hu hv => by simp only [Is] at hu hv; simp only [hu, hv]; exact ho w a⟩
+  | .compare c, .float x, .float y => do
+    let ⟨T, hT⟩ ← compare c x y
+    let ⟨value, is⟩ ← boolean A T
+    return ⟨{ value }, fun w a u v hu hv => Outcome.describes_plain.mpr fun s => by
+      rw [hu s, hv s]; exact is w a _ (hT w)⟩
+  | .int op, .int i, .int j => do
+    if same : j.width = i.width then
+      let ⟨value, is⟩ ← intBinary A op i j same
+      return ⟨{ value }, fun w a u v hu hv => Outcome.describes_plain.mpr fun s => by
+        obtain ⟨m, em, hm⟩ := hu s
+        obtain ⟨n, en, hn⟩ := hv s
+        simpa only [em, en, same, Val.binary, Word.binary, if_true] using is w a m n hm hn⟩
+    else return ⟨.unknown, by simp⟩
+  | _, _, _ => return ⟨.unknown, by simp⟩
+
+open Classical in
+def Value.select (A : List Test) (T : Test) (a b : Value) :
+    Build {r : Value // ∀ w, Assumed w A → ∀ v, (if T.Holds w then a else b).Is w v → r.Is w v} :=
+  match a, b with
+  | .float (.finite x), .float (.finite y) => do
+    let ⟨z, hz⟩ ← T.select A x y
+    return ⟨.float (.finite z), fun w a v => by split <;> simp [hz w a, *]⟩
+  | .float (.inf s), .float (.inf t) =>
+    return if h : s = t then ⟨.float (.inf s), by simp [h]⟩ else ⟨.unknown, by simp⟩
+  | .int i, .int j => do
+    if same : j.width = i.width then
+      let ⟨z, hz⟩ ← T.select A i.value j.value
+      return ⟨.int ⟨i.width, min i.low j.low, max i.high j.high, z⟩, fun w a v => by
+        split <;> rintro ⟨n, rfl, e, _⟩ <;>
+          exact ⟨n, by simp [same], by simp [hz w a, *], by dsimp only; omega⟩⟩
+    else return ⟨.unknown, by simp⟩
+  | _, _ => return ⟨.unknown, by simp⟩
+
+def Entry.unary (op : Op1) {a : Term} (x : Entry A a) : Build (Entry A (.unary op a)) := do
+  let ⟨o, ho⟩ ← x.val.value.unary A op
+  let exact := o.exact && (x.val.conditions.isEmpty || x.val.exact && op matches .float _)
+  return ⟨{ value := o.value, conditions := union x.val.conditions o.conditions, exact }, fun w h => by
+    have hx := x.property w h
+    have ho := fun c => ho w h (valueOf w a) (hx.1 c)
+    refine ⟨fun c => (ho (assumed_union.mp c).1).1 (assumed_union.mp c).2, fun e c => ?_⟩
+    simp only [exact, Bool.and_eq_true, Bool.or_eq_true, List.isEmpty_iff, assumed_union] at e c
+    by_cases cx : Assumed w x.val.conditions
+    · exact (ho cx).2 e.1 (c ⟨cx, ·⟩)
+    · obtain ⟨ex, float⟩ := e.2.resolve_left fun e => cx (e ▸ assumed_nil)
+      have := hx.2 ex cx
+      split at float <;> simp_all [valueOf, Term.eval, Val.unary, Ext.ops, Ext.fn1]⟩
+
+/-- The result is NaN if either operand is. -/
+def spreadsNaN (op : Op2) (a b : Term) : Bool :=
+  op matches .float .add | .float .sub | .float .mul | .float .div | .float .max | .float .min &&
+    a.kind = .float && b.kind = .float
+
+theorem spreadsNaN_value {op a b} (s : spreadsNaN op a b)
+    (h : valueOf w a true = .float .nan ∨ valueOf w b true = .float .nan) :
+    valueOf w (.binary op a b) true = .float .nan := by
+  simp only [spreadsNaN, Bool.and_eq_true, decide_eq_true_eq] at s
+  obtain ⟨x, hx⟩ : Kind.float.Describes _ := s.1.2 ▸ a.kind_describes true w.input
+  obtain ⟨y, hy⟩ : Kind.float.Describes _ := s.2 ▸ b.kind_describes true w.input
+  simp only [valueOf, Term.eval, hx, hy, Val.float.injEq] at h ⊢
+  have s := s.1.1
+  split at s <;> first | contradiction | rcases h with rfl | rfl <;> first | rfl | cases x <;> rfl
+
+def Entry.binary (op : Op2) {a b : Term} (x : Entry A a) (y : Entry A b) :
+    Build (Entry A (.binary op a b)) := do
+  let ⟨o, ho⟩ ← Value.binary A op x.val.value y.val.value
+  let before := union x.val.conditions y.val.conditions
+  let exact := o.exact && (before.isEmpty || x.val.exact && y.val.exact && spreadsNaN op a b)
+  let bulk := match o.value with
+    | .float (.finite z) => 16 < z.size
+    | _ => false
+  return ⟨{ value := o.value, conditions := union before o.conditions, exact, bulk }, fun w h => by
+    have hx := x.property w h
+    have hy := y.property w h
+    have ho := fun c : Assumed w before =>
+      ho w h (valueOf w a) (valueOf w b) (hx.1 (assumed_union.mp c).1) (hy.1 (assumed_union.mp c).2)
+    refine ⟨fun c => (ho (assumed_union.mp c).1).1 (assumed_union.mp c).2, fun e c => ?_⟩
+    simp only [exact, Bool.and_eq_true, Bool.or_eq_true, List.isEmpty_iff] at e
+    by_cases cb : Assumed w before
+    · exact (ho cb).2 e.1 fun co => c (assumed_union.mpr ⟨cb, co⟩)
+    · obtain ⟨⟨ex, ey⟩, s⟩ := e.2.resolve_left fun e => cb (e ▸ assumed_nil)
+      exact spreadsNaN_value s
+        ((Classical.not_and_iff_not_or_not.mp (mt assumed_union.mpr cb)).imp (hx.2 ex) (hy.2 ey))⟩
+
+/-- A condition as a test. -/
+structure Guard (A : List Test) (c : Term) where
+  test : Test
+  conditions : List Test
+  ok : ∀ w, Assumed w A → Assumed w conditions → ∀ s,
+    ∃ width n, valueOf w c s = .word (.int width n) ∧ (test.Holds w ↔ n ≠ 0)
+
+def Entry.guard {c : Term} (x : Entry A c) : Build (Option (Guard A c)) :=
+  match e : x.val.value with
+  | .int i => do
+    let ⟨T, hT⟩ ← i.test
+    return some ⟨T, x.val.conditions, fun w a c s => by
+      obtain ⟨n, e, is⟩ : (Value.int i).Is w _ := e ▸ (x.property w a).1 c s
+      exact ⟨_, n, e, hT w n is⟩⟩
+  | _ => return none
+
+open Classical in
+theorem Guard.select {c : Term} (g : Guard A c) (h : Assumed w A) (k : Assumed w g.conditions) (a b s) :
+    valueOf w (.select c a b) s = valueOf w (if g.test.Holds w then a else b) s := by
+  obtain ⟨_, n, e, t⟩ := g.ok w h k s
+  simp only [valueOf] at e
+  by_cases n = 0 <;> simp_all [valueOf, Term.eval, Val.select]
+
+/-- A select whose condition is decided. -/
+def Guard.taken {c a b : Term} (g : Guard A c) (yes : Bool) (h : ∀ w, Assumed w A → (g.test.Holds w ↔ yes))
+    (x : Outcome) (hx : ∀ w, Assumed w A → x.Describes w (valueOf w (if yes then a else b))) :
+    Entry A (.select c a b) :=
+  ⟨{ value := x.value, conditions := union g.conditions x.conditions, exact := g.conditions.isEmpty && x.exact },
+    fun w A => by
+      have e (k : Assumed w g.conditions) (s) : valueOf w (.select c a b) s = valueOf w (if yes then a else b) s := by
+        rw [g.select A k]; simp only [h w A]
+      have hx := hx w A
+      simp only [Outcome.Describes, assumed_union, Bool.and_eq_true, List.isEmpty_iff] at hx ⊢
+      refine ⟨fun k s => e k.1 s ▸ hx.1 k.2 s, fun ⟨nil, exact⟩ k => ?_⟩
+      have : Assumed w g.conditions := nil ▸ assumed_nil
+      rw [e this]; exact hx.2 exact (k ⟨this, ·⟩)⟩
+
+/-- A select whose condition is open. The condition discharges what it can of each arm's conditions. -/
+def Guard.both {c a b : Term} (g : Guard A c) (x : Entry A a) (y : Entry A b) :
+    Build (Entry A (.select c a b)) := do
+  let ⟨value, hv⟩ ← Value.select A g.test x.val.value y.val.value
+  let D ← definitions
+  let rest (T : Test) (l : List Test) := l.filter (!·.follows D [T])
+  have all {w T l} (t : T.Holds w) (h : Assumed w (rest T l)) : Assumed w l := fun S mem => by
+    by_cases f : S.follows D [T]
+    · exact Test.follows_holds f (by simpa)
+    · exact h S (by simp [rest, mem, f])
+  let conditions := union g.conditions (union (rest g.test x.val.conditions) (rest g.test.not y.val.conditions))
+  return ⟨{ value, conditions, exact := conditions.isEmpty }, fun w h => by
+    refine ⟨fun k s => hv w h _ ?_, fun e k => absurd (List.isEmpty_iff.mp e ▸ assumed_nil) k⟩
+    simp only [conditions, assumed_union] at k
+    rw [g.select h k.1]; split
+    · exact (x.property w h).1 (all ‹_› k.2.1) s
+    · exact (y.property w h).1 (all (by simpa) k.2.2) s⟩
+
+end Lark.Normal

@@ -1,0 +1,131 @@
+import Tests.NormalTerms
+/-! What the normaliser must prove, and near misses that it must not. -/
+namespace Tests.Normal
+open Lark
+
+def xs : List Term := vector 0 20
+def squares : Term := dot xs xs
+def absmax : Term := reduce max (xs.map abs)
+def cube : Term := x + 0.044715 * x * x * x
+
+def logSumExp (l : List Term) : Term :=
+  let top := reduce max l
+  log (sum (l.map fun x => exp (x - top))) + top
+
+def recurrence (n : Nat) : List Goal :=
+  let steps := (vector 0 n).zip (vector 1 n)
+  (List.range n).map fun t =>
+    let past := steps.take (t + 1)
+    let gate (j : Nat) := sum ((past.take (j + 1)).map (·.1))
+    .agree (sum (past.zipIdx.map fun ((_, b), j) => exp (gate t - gate j) * b))
+      (past.foldl (fun h (g, b) => h * exp g + b) 0)
+
+/-- Kernel first, reference second. -/
+def equal : List (String × Term × Term) := [
+  ("blocked sum", blockedSum 3 xs, sum xs),
+  ("product of sums", (x + y) * (x - y), x * x - y * y),
+  ("scale before a dot", dot (xs.map (· * 0.3)) (vector 1 20), dot xs (vector 1 20) * 0.3),
+  ("constant roots", x * sqrt (1 / 128) * (sqrt 2 / 16), x / sqrt 128 / sqrt 128),
+  ("rsqrt", x * (1 / sqrt (squares / 20 + 1e-6)), x / sqrt (squares / 20 + 1e-6)),
+  ("root of a scaled sum", x * sqrt 20 / sqrt (squares + 2e-5), x / sqrt (squares / 20 + 1e-6)),
+  ("l2 norm that may be zero", x * (1 / sqrt (blockedSum 4 (xs.map fun x => x * x))), x / sqrt squares),
+  ("the reference divides by zero", x, x * y / y),
+  ("square of a root", x, sqrt x * sqrt x),
+  ("root of a square", sqrt (x * x), abs x),
+  ("fractions", (x * z + y * y) / (y * z), x / y + y / z),
+  ("silu", x / (1 + exp (-x)), x * sigmoid x),
+  ("sigmoid by exp x", exp x / (1 + exp x), sigmoid x),
+  ("sigmoid in base 2", 1 / (1 + exp2 (-x * (1 / log 2))), sigmoid x),
+  ("stable sigmoid", where' (le 0 x) (sigmoid x) (exp x / (1 + exp x)), sigmoid x),
+  ("tanh by exponentials", (exp (x * y) - exp (-(x * y))) / (exp (x * y) + exp (-(x * y))), tanh (x * y)),
+  ("tanh by halves", 0.5 * tanh (0.5 * x) + 0.5, sigmoid x),
+  ("gelu by sigmoid", x * sigmoid (2 * sqrt (2 / .number .pi) * x * (1 + 0.044715 * x * x)),
+    0.5 * x * (1 + tanh (sqrt 2 / sqrt (.number .pi) * cube))),
+  ("gelu by erf", x * (0.5 + 0.5 * erf (x * (sqrt 2 / 2))), 0.5 * x * (1 + erf (x / sqrt 2))),
+  ("softplus, shifted", x + log (1 + exp (-x)), log (1 + exp x)),
+  ("softplus, stable", max x 0 + log (1 + exp (-abs x)), log (1 + exp x)),
+  ("softplus with a threshold", where' (le x 20) (log (exp x + 1)) x, where' (lt 20 x) x (log (1 + exp x))),
+  ("log sigmoid", -log (1 + exp (-x)), log (sigmoid x)),
+  ("log-sum-exp", logSumExp ((blocks 7 xs).map logSumExp), log (sum (xs.map exp))),
+  ("log-sum-exp in base 2", log (sum (xs.map fun x => exp2 (x / log 2))) / log 2 * log 2, logSumExp xs),
+  ("log of softmax", x - logSumExp xs, log ((softmax xs).headD 0)),
+  ("log that may be infinite", y + log x * 1, log x + y),
+  ("x log x", x * (log x - y), x * log x - x * y),
+  ("maximum in any order", reduce maxNum (ninf :: (blocks 3 xs.reverse).map (reduce max)), reduce max xs),
+  ("scaled maximum", reduce max (xs.map (· * (1 / log 2))), reduce max xs / log 2),
+  ("absmax from zero", reduce max (0 :: xs.map abs), absmax),
+  ("clamp in either order", rint (max (min x 127) (-127)), rint (min (max x (-127)) 127)),
+  ("clamp by where", where' (lt 6 x) 6 (where' (lt x 0) 0 x), min (max x 0) 6),
+  ("relu by where", where' (lt 0 x) x 0, max x 0),
+  ("squared relu", where' (le 0 x) (x * x) 0, max x 0 * max x 0),
+  ("leaky relu", max x 0 + 0.01 * min x 0, where' (lt 0 x) x (0.01 * x)),
+  ("abs by where", where' (lt x 0) (-x) x, abs x),
+  ("mask as a factor", y * toFloat (lt 0 x) + z * (1 - toFloat (lt 0 x)), where' (le x 0) z y),
+  ("masks in any order", where' (both (lt 0 x) (both (lt 0 y) (lt 0 z))) x 0,
+    where' (negate (either (either (le z 0) (le x 0)) (le y 0))) x 0),
+  ("guards that signs decide", where' (lt 0 (exp x + exp y)) (where' (eq x inf) ninf x) 0, x),
+  ("guarded division", where' (lt 0 y) (x * (1 / y)) 0, where' (le y 0) 0 (x / y)),
+  ("guarded divisor", x / where' (eq y 0) 1 y, where' (eq y 0) x (x / y)),
+  ("quantiser", toInt8 (rint (x * (127 / max absmax 1e-10))), toInt8 (rint (x / (max 1e-10 absmax / 127)))),
+  ("quantiser whose scale may be zero", toInt8 (rint (x * (127 / absmax))), toInt8 (rint (x / (absmax / 127)))),
+  ("the reference is NaN", x, exp (ninf - ninf))]
+
+def unequal : List (String × Term × Term) := [
+  ("a missing term", sum xs.tail, sum xs),
+  ("a tiny difference", x * (1 + 1e-30), x),
+  ("another epsilon", 1 / sqrt (squares + 1e-20), 1 / sqrt (squares + 1e-21)),
+  ("the kernel divides by zero", x * y / y, x),
+  ("a cancelled division", x / y - x / y, 0),
+  ("a division times zero", 0 * (1 / x), 0),
+  ("another divisor", x * z / (y * z), x / y),
+  ("square of a root", sqrt x * sqrt x, x),
+  ("root of a square", sqrt (x * x), x),
+  ("product of roots", sqrt x * sqrt y, sqrt (x * y)),
+  ("exp of log", exp (log x), x),
+  ("sum of logs", log x + log y, log (x * y)),
+  ("an infinite reference is not excused", log (abs x) - log (abs x) + log (abs x), log (abs x)),
+  ("infinity minus infinity", x + (inf - inf), x),
+  ("zero times infinity", x + 0 * ninf, x),
+  ("infinity of unknown sign", x * inf, inf),
+  ("maxNum hides NaN", y / y, maxNum (y / y) 1),
+  ("a guard that excuses nothing", x / y, where' (eq y 0) 0 (x / y)),
+  ("the wrong guard", where' (le 0 y) (x / y) 0, where' (lt 0 y) (x / y) 0),
+  ("an integer is never excused", toInt8 x, toInt8 (x * y / y)),
+  ("a strict comparison", where' (lt x y) z 0, where' (le x y) z 0),
+  ("a maximum from zero", reduce max (0 :: xs), reduce max xs),
+  ("a maximum scaled by any number", max (x * z) (y * z), max x y * z),
+  ("crossed bounds", max (min x y) z, min (max x z) y),
+  ("a wrap", .unary (.resize true 32) (.binary (.int .add) (toInt8 x) (int 1 8)),
+    .binary (.int .add) (.unary (.resize true 32) (toInt8 x)) (int 1)),
+  ("the last of equal maxima", argmax 32 9 (max x y) [(x, 1), (y, 0)], argmax 32 9 (max x y) [(x, 0), (y, 1)])]
+
+def proves (goals : List Goal) : Bool := (Lark.Normal.prove goals).isOk
+
+def others : List (String × (Unit → Bool)) := [
+  ("proves a matmul", fun _ => proves (matmul 24)),
+  ("proves one-pass LayerNorm", fun _ => proves (layerNorm 4096)),
+  ("rejects LayerNorm with another epsilon", fun _ => !proves (layerNorm 4096 1e-6)),
+  ("proves flash attention", fun _ => proves (flash 3 70 32 16)),
+  ("rejects flash attention that does not rescale", fun _ => !proves (flash 3 70 32 16 (rescale := false))),
+  ("proves split decode attention", fun _ => proves (decode 2 129 32 64)),
+  ("proves a gated recurrence", fun _ => proves (recurrence 32)),
+  ("proves a guarded merge", fun _ => proves (merge 8 16 true)),
+  ("rejects an unguarded merge", fun _ => !proves (merge 8 16 false)),
+  ("same has no excuse", fun _ => !proves [.same x (x * y / y)] && proves [.same (x * (1 / y)) (x / y)]),
+  ("holds needs every input", fun _ =>
+    proves [.holds (eq (log (1 + x * x)) (log (1 + x * x)))] && !proves [.holds (eq (x / y) (x / y))]),
+  ("constants are found", fun _ =>
+    Lark.Normal.constant? (lt 0 (exp x)) = some 1 && Lark.Normal.constant? (toInt8 (7 / 2 + 0 * x)) = some 3),
+  ("other terms are not constants", fun _ =>
+    Lark.Normal.constant? (lt 0 (x * x)) = none && Lark.Normal.constant? (le 0 (1 / (x * x))) = none),
+  ("a failure names the goal and both values", fun _ =>
+    match Lark.Normal.prove [.same x x, .agree (x + 1 - x) 2] with
+    | .error { index, message } =>
+      index = 1 && message = "on sample inputs in [-1, 1] it is 1.000000 and the reference gives 2.000000"
+    | .ok _ => false)]
+
+def cases : List (String × (Unit → Bool)) :=
+  equal.map (fun (name, got, want) => (s!"proves {name}", fun () => proves [.agree got want])) ++
+  unequal.map (fun (name, got, want) => (s!"rejects {name}", fun () => !proves [.agree got want])) ++ others
+
+end Tests.Normal
