@@ -29,6 +29,7 @@ dependencies:
   - cli11=2.7.2
   - nlohmann_json=3.12.0
   - openssl=3.6.5
+  - libz3=5.1.0
   # Tests and linters. clangxx brings the compiler headers that clang-tidy needs.
   - gtest=1.18.0
   - pytest=9.1.1

@@ -1,4 +1,4 @@
-// `lark agent-worker`: answers plan jobs with an agent.
+// `lark agent-worker`: plans segments and searches for faults.
 #pragma once
 
 #include "common/config.h"

@@ -1,10 +1,12 @@
 # The lark command.
 lark_library(lark_cli
   embedded_farm.cpp
+  finding_text.cpp
   json_report.cpp
   keeper.cpp
   libraries.cpp
   progress.cpp
+  reproducers.cpp
   result_view.cpp
   sizes.cpp
   suite.cpp

@@ -1,4 +1,5 @@
 // The output of --json. Scripts depend on these names: add fields, and rename none.
+#include <algorithm>
 #include <cmath>
 
 #include "cli/report.h"
@@ -48,11 +49,9 @@ Json theorem_json(const pb::Variant& variant) {
 
 Json job_json(const pb::JobRecord& record) {
   const pb::Job& job = record.job();
-  return {{"kind", name_of(job.kind())},
-          {"variant", job.kind() == pb::Job::TRANSLATE ? Json() : Json(job.variant())},
-          {"segment", job.kind() == pb::Job::SEGMENT ? Json(job.segment()) : Json()},
-          {"worker", record.worker()},
-          {"seconds", rounded(record.seconds())},
+  return {{"kind", name_of(job.kind())}, {"point", job.has_point() ? array_of(job.point().sizes()) : Json()},
+          {"variant", job.variant()},    {"segment", job.kind() == pb::Job::SEGMENT ? Json(job.segment()) : Json()},
+          {"worker", record.worker()},   {"seconds", rounded(record.seconds())},
           {"lost", record.lost()}};
 }
 
@@ -62,6 +61,32 @@ Json problem_json(const pb::Problem& problem) {
           {"file", or_null(shown_path(problem.file()))},
           {"line", problem.line() > 0 ? Json(problem.line()) : Json()},
           {"config", or_null(problem.variant())}};
+}
+
+void shorten_file(Json& place) {
+  if (place.contains("file")) place["file"] = shown_path(place["file"]);
+}
+
+Json findings_json(const TaskEntry& task) {
+  Json findings = Json::array();
+  for (const nlohmann::json& finding : findings_of(task)) {
+    Json witness = finding.at("witness");
+    if (witness.contains("origin")) shorten_file(witness["origin"]);
+    if (witness.contains("accesses")) std::ranges::for_each(witness["accesses"], shorten_file);
+    findings.push_back(
+        {{"kind", finding.at("kind")},
+         {"file", shown_path(finding.at("file"))},
+         {"line", finding.at("line")},
+         {"message", finding.at("message")},
+         {"witness", witness},
+         {"reproducer", or_null(task.result->refutation().findings(static_cast<int>(findings.size())).reproducer())}});
+  }
+  return findings;
+}
+
+Json smallest_json(const TaskEntry& task) {
+  return {{"sizes", Json(smallest_sizes(task))},
+          {"method", lowercase(pb::Smallest::Method_Name(task.result->smallest().method()))}};
 }
 
 Json library_json(const Library& library) {
@@ -89,21 +114,22 @@ Json result_json(const TaskEntry& task) {
           {"path", task.path.string()},
           {"language", description.launches().empty() ? Json() : Json("triton")},
           {"verdict", verdict_name(result.verdict())},
-          {"scope", find_range(task.sizes) ? "range" : "launch"},
+          {"scope", find_ranges(task.sizes).empty() ? "launch" : "range"},
           {"sizes", Json(sizes_of(task))},
           {"trust", accepted ? Json(result.variants(0).acceptance().trust()) : Json()},
-          {"findings", Json::array()},
+          {"findings", findings_json(task)},
           {"device", task.device},
           {"launches", array_of(description.launches(), launch_json)},
           {"claim", or_null(description.claim())},
           {"assumptions", assumptions_of(result)},
-          {"warnings", array_of(description.warnings())},
-          {"reason", accepted ? Json() : Json(reason)},
+          {"warnings", warnings_of(task)},
+          {"reason", result.has_problem() ? Json(reason) : Json()},
           {"segments", count_segments(result)},
           {"seconds", rounded(result.seconds())},
           {"tokens", 0},
           {"cached", result.cached()},
-          {"problem", accepted ? Json() : problem_json(problem)},
+          {"problem", result.has_problem() ? problem_json(problem) : Json()},
+          {"smallest", result.has_smallest() ? smallest_json(task) : Json()},
           {"library", task.library ? library_json(*task.library) : Json()},
           {"theorems", accepted ? array_of(result.variants(), theorem_json) : Json::array()},
           {"rejected_plans", rejected_plans_json(result)},

@@ -49,8 +49,10 @@ class Keeper {
     parts_.push_back(
         {"Redis", {{"redis-server", "--port", "0", "--unixsocket", socket, "--save", "", "--dir", folder_}}});
     add_part("the coordinator", "coordinator", kCoordinator);
-    add_part("agent-1", "agent-worker", kAgentWorker);
-    for (int i = 1; i <= config_.jobs; ++i) add_part(fmt::format("lean-{}", i), "lean-worker", kLeanWorker);
+    for (int i = 1; i <= config_.jobs; ++i) {
+      add_part(fmt::format("agent-{}", i), "agent-worker", kAgentWorker);
+      add_part(fmt::format("lean-{}", i), "lean-worker", kLeanWorker);
+    }
     for (Part& part : parts_) start(part);
 
     for (pollfd lifeline{STDIN_FILENO, POLLIN, 0}; poll(&lifeline, 1, 50) <= 0 && !stop_requested();) {

@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "agent_worker/agent_worker.h"
+#include "agent_worker/search_jobs.h"
 #include "cli/keeper.h"
 #include "cli/verify.h"
 #include "common/config.h"
@@ -29,22 +30,26 @@ class CommandLine {
 
     CLI::App& verify = *app_.add_subcommand("verify", "Prove task files, folders of tasks, and suites");
     verify.add_option("PATH", verify_.paths, "Task files (.py), suites (.yaml) or folders")->required()->type_name("");
-    verify.add_option("--size", verify_.sizes, "Set a size (repeatable)")
+    verify.add_option("--size", verify_.sizes, "Set a size, or a range LO..HI[/STEP] to search (repeatable)")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
     verify.add_option("--library", verify_.libraries, "Use this checkout in place of the suite's library (repeatable)")
         ->type_name("[NAME=]PATH")
         ->allow_extra_args(false);
+    verify.add_option("--reproducers", verify_.reproducers, "Write a Python file that shows each finding")
+        ->type_name("DIR");
     verify.add_flag("--json", verify_.json, "Print the results as JSON on stdout, and nothing else there");
     add_options(verify, kVerify);
     add_options(*app_.add_subcommand("coordinator", "Serve a farm's queues from Redis"), kCoordinator);
-    add_options(*app_.add_subcommand("agent-worker", "Plan how tasks are cut into segments"), kAgentWorker);
-    add_options(*app_.add_subcommand("lean-worker", "Capture tasks, check segments and compose theorems"), kLeanWorker);
+    add_options(*app_.add_subcommand("agent-worker", "Plan segments, and search for faults"), kAgentWorker);
+    add_options(
+        *app_.add_subcommand("lean-worker", "Capture tasks, check segments, compose theorems and replay faults"),
+        kLeanWorker);
     CLI::App& config = *app_.add_subcommand("config", "Print the configuration in effect, as a config file");
     config.add_flag("--markdown", markdown_, "Print the table of options instead");
     add_options(config, kAllCommands);
 
-    // The farm runs these two itself. An empty group hides them from the help.
+    // The farm runs these itself. An empty group hides them from the help.
     CLI::App& keeper = *app_.add_subcommand("keep-farm")->group("");
     keeper.add_option("FOLDER", input_)->required();
     add_options(keeper, kVerify);
@@ -52,6 +57,9 @@ class CommandLine {
     reader.add_option("CAPTURE", input_)->required();
     reader.add_option("OUTCOME", output_)->required();
     add_options(reader, kVerify);
+    CLI::App& search = *app_.add_subcommand("search")->group("");
+    search.add_option("ASSIGNMENT", input_)->required();
+    search.add_option("OUTCOME", output_)->required();
   }
 
   int run(int argc, char** argv) {
@@ -84,6 +92,7 @@ class CommandLine {
     if (command == "lean-worker") run_lean_worker(config);
     if (command == "keep-farm") keep_farm(config, input_);
     if (command == "read-capture") read_capture_file(input_, output_, config.require_kernel);
+    if (command == "search") search_files(input_, output_);
     return 0;
   }
 

@@ -7,6 +7,7 @@
 
 #include "cli/report.h"
 #include "cli/sizes.h"
+#include "common/finding.h"
 #include "common/text.h"
 
 namespace lark {
@@ -21,9 +22,35 @@ std::string shown_path(const std::string& path) {
   return here.size() > 1 && path.starts_with(here) ? path.substr(here.size()) : path;
 }
 
+std::string short_path(const TaskEntry& task, const std::string& path) {
+  const std::string root = task.library_root / "";
+  const bool downloaded = task.library && !task.library->pypi.empty() && path.starts_with(root);
+  return downloaded ? path.substr(root.size()) : shown_path(path);
+}
+
 nlohmann::json sizes_of(const TaskEntry& task) {
   if (!task.result || task.result->description().sizes_json().empty()) return task.sizes;
-  return nlohmann::json::parse(task.result->description().sizes_json());
+  auto sizes = nlohmann::json::parse(task.result->description().sizes_json());
+  for (const pb::SizeRange& range : find_ranges(task.sizes)) sizes[range.name()] = task.sizes.at(range.name());
+  return sizes;
+}
+
+nlohmann::json smallest_sizes(const TaskEntry& task) {
+  auto sizes = nlohmann::json::object();
+  int axis = 0;
+  for (const pb::SizeRange& range : find_ranges(task.sizes)) {
+    sizes[range.name()] = task.result->smallest().point().sizes(axis++);
+  }
+  return sizes;
+}
+
+std::vector<nlohmann::json> findings_of(const TaskEntry& task) {
+  const pb::Result& result = *task.result;
+  std::vector<nlohmann::json> findings;
+  for (const pb::Finding& finding : result.refutation().findings()) {
+    findings.push_back(complete_finding(finding, result.description().sizes_json(), result.refuted_variant()));
+  }
+  return findings;
 }
 
 std::string title_of(const TaskEntry& task) {
@@ -35,6 +62,7 @@ std::string cause_of(const pb::Problem& problem) {
   std::string cause = problem.message();
   if (!problem.obligation().empty()) cause = fmt::format("obligation {} failed: {}", problem.obligation(), cause);
   if (!problem.variant().empty()) cause += fmt::format(" (with {})", problem.variant());
+  for (const std::string& searched : problem.searched()) cause += "; " + searched;
   return cause;
 }
 
@@ -47,6 +75,16 @@ std::vector<std::string> assumptions_of(const pb::Result& result) {
   };
   add(result.description().assumptions());
   for (const pb::Variant& variant : result.variants()) add(variant.acceptance().assumptions());
+  add(result.refutation().assumptions());
+  return distinct;
+}
+
+std::vector<std::string> warnings_of(const TaskEntry& task) {
+  std::vector<std::string> distinct;
+  for (const pb::Warning& warning : task.result->description().warnings()) {
+    const std::string text = located(short_path(task, warning.file()), warning.line(), warning.message());
+    if (std::ranges::count(distinct, text) == 0) distinct.push_back(text);
+  }
   return distinct;
 }
 

@@ -13,18 +13,27 @@ bool is_accepted(const pb::Result& result);
 
 // Relative to the current folder, if it lies below it.
 std::string shown_path(const std::string& path);
+// The same for a terminal, where a downloaded library's file is named from the library's root.
+std::string short_path(const TaskEntry& task, const std::string& path);
 
-// All sizes once capture has told us the defaults, else those that were asked for.
+// All sizes once capture has told us the defaults, else those that were asked for. A range stays a range.
 nlohmann::json sizes_of(const TaskEntry& task);
 
 // "name  (M=3, N=300)".
 std::string title_of(const TaskEntry& task);
 
-// The problem without its place: the obligation, the message and the autotune config.
+// The problem without its place: the obligation, the message, the autotune config and what was searched.
 std::string cause_of(const pb::Problem& problem);
 
 std::vector<std::string> assumptions_of(const pb::Result& result);
+std::vector<std::string> warnings_of(const TaskEntry& task);
 std::size_t count_segments(const pb::Result& result);
+
+// The findings of a refuted task, with the sizes and the autotune config in their witnesses.
+std::vector<nlohmann::json> findings_of(const TaskEntry& task);
+
+// The ranged sizes at which a task was refuted.
+nlohmann::json smallest_sizes(const TaskEntry& task);
 
 // Control characters, which could drive a terminal, become '?'.
 std::string printable(std::string text);

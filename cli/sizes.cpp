@@ -8,15 +8,21 @@
 namespace lark {
 namespace {
 
-bool is_range(const std::string& text) {
+std::optional<pb::SizeRange> parse_range(const std::string& text) {
   const std::size_t dots = text.find("..");
-  if (dots == std::string::npos) return false;
+  if (dots == std::string::npos) return std::nullopt;
   const std::string rest = text.substr(dots + 2);
   const std::size_t slash = rest.find('/');
   const auto low = parse_integer(text.substr(0, dots));
   const auto high = parse_integer(rest.substr(0, slash));
   const auto step = slash == std::string::npos ? 1 : parse_integer(rest.substr(slash + 1));
-  return low && high && step && *low <= *high && *step > 0;
+  constexpr std::int64_t kLargest = std::int64_t{1} << 60;  // so that sums of sizes cannot overflow
+  if (!low || !high || !step || *low > *high || *low < -kLargest || *high > kLargest || *step <= 0) return std::nullopt;
+  pb::SizeRange range;
+  range.set_low(*low);
+  range.set_high(*high - (*high - *low) % *step);
+  range.set_step(*step);
+  return range;
 }
 
 bool has_only(const std::string& text, const char* characters) {
@@ -33,7 +39,7 @@ nlohmann::json parse_size(const std::string& name, const std::string& text) {
   if (const auto integer = parse_integer(text)) return *integer;
   if (const auto number = parse_number(text); number && !has_only(text, "+-_0123456789")) return *number;
   if (const auto boolean = parse_boolean(text)) return *boolean;
-  if (!is_range(text) && has_only(text, "+-_0123456789.,/' ")) {
+  if (!parse_range(text) && has_only(text, "+-_0123456789.,/' ")) {
     throw InputError(
         fmt::format("size {} is '{}', which is neither a number like 4096 or 0.5 nor a range like 1..64", name, text));
   }
@@ -56,11 +62,14 @@ nlohmann::json parse_size_flags(const std::vector<std::string>& flags) {
   return sizes;
 }
 
-std::optional<std::string> find_range(const nlohmann::json& sizes) {
+std::vector<pb::SizeRange> find_ranges(const nlohmann::json& sizes) {
+  std::vector<pb::SizeRange> ranges;
   for (const auto& [name, value] : sizes.items()) {
-    if (value.is_string() && is_range(value.get<std::string>())) return show_size(name, value);
+    if (const auto range = value.is_string() ? parse_range(value.get<std::string>()) : std::nullopt) {
+      ranges.emplace_back(*range).set_name(name);
+    }
   }
-  return std::nullopt;
+  return ranges;
 }
 
 std::string show_sizes(const nlohmann::json& sizes) {

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
-#include <optional>
 #include <string>
 #include <vector>
+
+#include "common/protocol.pb.h"
 
 namespace lark {
 
@@ -15,8 +16,8 @@ nlohmann::json parse_size(const std::string& name, const std::string& text);
 // From the values of --size, each `NAME=VALUE`.
 nlohmann::json parse_size_flags(const std::vector<std::string>& flags);
 
-// The first size that is a range, as `NAME=LO..HI`.
-std::optional<std::string> find_range(const nlohmann::json& sizes);
+// The sizes that are ranges, by name.
+std::vector<pb::SizeRange> find_ranges(const nlohmann::json& sizes);
 
 // "M=3, N=300".
 std::string show_sizes(const nlohmann::json& sizes);

@@ -28,6 +28,7 @@ struct TaskEntry {
   nlohmann::json sizes = nlohmann::json::object();
   std::string device;  // empty for the configured one
   std::optional<Library> library;
+  fs::path library_root;  // once it has been found
   std::map<std::string, std::string> env;
   // Set as soon as it is known, which for a bad path or suite is before any job runs.
   std::optional<pb::Result> result;

@@ -2,27 +2,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <fstream>
 
+#include "cli/finding_text.h"
 #include "cli/report.h"
 #include "cli/result_view.h"
+#include "cli/sizes.h"
 #include "common/text.h"
 
 namespace lark {
 namespace {
-
-constexpr std::size_t kLongestExcerpt = 120;
-
-std::string source_line(const std::string& file, int number) {
-  if (std::error_code unreadable; number <= 0 || !fs::is_regular_file(file, unreadable)) return "";
-  std::ifstream in(file);
-  std::string line;
-  for (int i = 0; i < number; ++i) {
-    if (!std::getline(in, line)) return "";
-  }
-  line = trim(line);
-  return line.size() > kLongestExcerpt ? line.substr(0, kLongestExcerpt) + "..." : line;
-}
 
 void add_line(std::string& report, const std::string& text) {
   report += "  ";
@@ -30,11 +18,32 @@ void add_line(std::string& report, const std::string& text) {
   report += '\n';
 }
 
-void add_problem(std::string& report, const pb::Problem& problem) {
+void add_problem(std::string& report, const TaskEntry& task) {
+  pb::Problem problem = task.result->problem();
+  problem.clear_searched();
   add_line(report, cause_of(problem));
-  if (problem.file().empty()) return;
-  const std::string place = shown_path(problem.file()) + (problem.line() > 0 ? fmt::format(":{}", problem.line()) : "");
-  add_line(report, "  " + trim(place + "  " + source_line(problem.file(), problem.line())));
+  if (!problem.file().empty()) {
+    for (const std::string& line : source_table(task, {{problem.file(), problem.line(), ""}})) add_line(report, line);
+  }
+  for (const std::string& searched : task.result->problem().searched()) add_line(report, searched);
+}
+
+const char* explain(pb::Smallest::Method method) {
+  if (method == pb::Smallest::EXHAUSTIVE) return "every smaller one was tried";
+  if (method == pb::Smallest::Z3) return "Z3 finds no fault in the integers at a smaller one";
+  return "by bisection, so a smaller one may fail too";
+}
+
+void add_refutation(std::string& report, const TaskEntry& task) {
+  const pb::Result& result = *task.result;
+  for (const nlohmann::json& finding : findings_of(task)) {
+    for (const std::string& line : describe_finding(task, finding)) add_line(report, line);
+  }
+  if (result.has_smallest()) {
+    add_line(report, fmt::format("smallest failing size: {} ({})", show_sizes(smallest_sizes(task)),
+                                 explain(result.smallest().method())));
+  }
+  for (const std::string& assumption : result.refutation().assumptions()) add_line(report, "assumes: " + assumption);
 }
 
 void add_proof(std::string& report, const pb::Result& result) {
@@ -65,8 +74,10 @@ std::string text_report(const TaskEntry& task, bool colour) {
   if (colour) verdict = colour_of(result) + verdict + "\x1b[0m";
   std::string report =
       fmt::format("{}  {}  {:.1f} s{}\n", verdict, title_of(task), result.seconds(), result.cached() ? "  cached" : "");
-  is_accepted(result) ? add_proof(report, result) : add_problem(report, result.problem());
-  for (const std::string& warning : result.description().warnings()) add_line(report, "warning: " + warning);
+  if (is_accepted(result)) add_proof(report, result);
+  if (result.has_refutation()) add_refutation(report, task);
+  if (result.has_problem()) add_problem(report, task);
+  for (const std::string& warning : warnings_of(task)) add_line(report, "warning: " + warning);
   return report;
 }
 

@@ -12,6 +12,7 @@
 #include "cli/libraries.h"
 #include "cli/progress.h"
 #include "cli/report.h"
+#include "cli/reproducers.h"
 #include "cli/result_view.h"
 #include "cli/sizes.h"
 #include "cli/tasks.h"
@@ -69,12 +70,7 @@ class Run {
   // Finishes the tasks that cannot run, and describes the others for the farm.
   pb::Submit prepare() {
     for (std::uint32_t i = 0; i < tasks_.size(); ++i) {
-      if (const auto known = tasks_[i].result) {
-        finish(i, *known);
-      } else if (const auto range = find_range(tasks_[i].sizes)) {
-        const std::string message = *range + ": ranges of sizes are not supported; give single values";
-        finish(i, result_of(make_problem(pb::UNSUPPORTED, message)));
-      }
+      if (const auto known = tasks_[i].result) finish(i, *known);
     }
     pb::Submit submit;
     submit.set_run(random_name());
@@ -85,18 +81,19 @@ class Run {
       if (const auto* problem = std::get_if<pb::Problem>(&root)) {
         finish(i, result_of(*problem));
       } else {
-        (*submit.mutable_tasks())[i] = describe(tasks_[i], std::get<fs::path>(root));
+        tasks_[i].library_root = std::get<fs::path>(root);
+        (*submit.mutable_tasks())[i] = describe(tasks_[i]);
       }
     }
     return submit;
   }
 
-  pb::Task describe(const TaskEntry& entry, const fs::path& library_root) const {
+  pb::Task describe(const TaskEntry& entry) const {
     pb::Task task;
     task.set_path(fs::weakly_canonical(fs::absolute(entry.path)).string());
     task.set_sizes_json(entry.sizes.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
     task.set_device(entry.device);
-    task.set_library_root(library_root.string());
+    task.set_library_root(entry.library_root.string());
     task.mutable_env()->insert(entry.env.begin(), entry.env.end());
     task.set_timeout_seconds(config_.timeout);
     task.set_memory_mib(config_.memory_limit);
@@ -105,6 +102,9 @@ class Run {
     task.set_require_kernel(config_.require_kernel);
     task.set_segment_cost(config_.segment_cost);
     task.set_max_segments(config_.max_segments);
+    task.set_max_cost(config_.max_cost);
+    task.set_search_seconds(config_.search_time);
+    for (const pb::SizeRange& range : find_ranges(entry.sizes)) *task.add_ranges() = range;
     return task;
   }
 
@@ -168,12 +168,15 @@ int verify(const Config& config, const VerifyArguments& arguments) {
     if (task.device.empty() || arguments.device_is_forced) task.device = config.device;
   }
 
+  if (!arguments.reproducers.empty()) prepare_reproducer_folder(arguments.reproducers);
+
   Run(config, tasks, !arguments.json).execute();
 
   if (stop_requested()) std::cerr << "lark: interrupted\n";
   if (arguments.json) std::cout << json_report(tasks);
   (arguments.json ? std::cerr : std::cout) << summary(tasks, watch.seconds());
   if (!std::cout.flush()) throw std::runtime_error("cannot write the results to stdout");
+  if (!arguments.reproducers.empty()) write_reproducers(tasks, arguments.reproducers);
   die_of_stop_signal();
   return exit_status(tasks);
 }

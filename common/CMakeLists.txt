@@ -23,6 +23,7 @@ lark_library(lark_common
   signals.cpp
   text.cpp
   worker.cpp
+  workspace.cpp
   yaml.cpp)
 target_compile_definitions(lark_common PUBLIC LARK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lark_common PUBLIC

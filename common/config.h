@@ -25,6 +25,8 @@ struct Config {
   bool require_kernel = false;
   std::int64_t segment_cost = 0;
   std::int64_t max_segments = 0;
+  std::int64_t max_cost = 0;
+  double search_time = 0;
   std::string coordinator;
   fs::path cache_dir;
   fs::path result_cache;

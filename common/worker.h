@@ -26,7 +26,7 @@ using JobHandler = std::function<pb::Outcome(const pb::Assignment&, JobContext&)
 // Serves config.coordinator until a stop signal comes.
 void run_worker(const Config& config, pb::Role role, const JobHandler& handler);
 
-// "translate", "plan", "check-plan", "segment" or "compose".
+// As in "check-plan".
 std::string name_of(pb::Job::Kind kind);
 
 }  // namespace lark

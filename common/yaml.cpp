@@ -13,12 +13,19 @@
 namespace lark {
 namespace {
 
-// Line ends of any system become "\n". UTF-16, which has NUL bytes, is left to yaml-cpp.
-std::string with_plain_line_ends(const std::string& text) {
+// Line ends of any system become "\n", and a no-break space where YAML needs a space becomes one.
+// UTF-16, which has NUL bytes, is left to yaml-cpp.
+std::string with_plain_spacing(const std::string& text) {
   if (text.find('\0') != std::string::npos) return text;
   std::string plain;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '\n' || i == 0 || text[i - 1] != '\r') plain += text[i] == '\r' ? '\n' : text[i];
+    if (text.compare(i, 2, "\u00a0") == 0 &&
+        (plain.empty() || std::string_view(":- \n").find(plain.back()) != std::string_view::npos)) {
+      plain += ' ';
+      ++i;
+    } else if (text[i] != '\n' || i == 0 || text[i - 1] != '\r') {
+      plain += text[i] == '\r' ? '\n' : text[i];
+    }
   }
   return plain;
 }
@@ -29,15 +36,18 @@ Yaml::Yaml(const YAML::Node& node, std::string file, std::string name, int line)
     : node_(node), file_(std::move(file)), name_(std::move(name)), line_(line) {}
 
 Yaml Yaml::load(const fs::path& file) {
+  std::string text;
   std::vector<YAML::Node> documents;
   try {
-    for (const YAML::Node& document : YAML::LoadAll(with_plain_line_ends(read_file(file)))) {
+    text = with_plain_spacing(read_file(file));
+    for (const YAML::Node& document : YAML::LoadAll(text)) {
       if (!document.IsNull()) documents.push_back(document);
     }
   } catch (const std::system_error& error) {
     throw InputError("cannot read the file: " + error.code().message(), file);
   } catch (const YAML::Exception& error) {
-    throw InputError("not valid YAML: " + error.msg, file, error.mark.line + 1);
+    const char* hint = text.find("\n\t") == std::string::npos ? "" : " (indent with spaces, not tabs)";
+    throw InputError("not valid YAML: " + error.msg + hint, file, error.mark.line + 1);
   }
   if (documents.size() > 1) throw InputError("a second YAML document starts here", file, documents[1].Mark().line + 1);
   return {documents.empty() ? YAML::Node() : documents[0], file, "the file", 1};

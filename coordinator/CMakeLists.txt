@@ -1,6 +1,8 @@
 # The coordinator: job graph, leases, Redis store and result cache.
 lark_library(lark_coordinator
+  attempt.cpp
   cache.cpp
+  range_search.cpp
   redis.cpp
   redis_store.cpp
   scheduler.cpp

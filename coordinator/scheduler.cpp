@@ -9,7 +9,6 @@
 #include "common/problem.h"
 #include "common/text.h"
 #include "common/worker.h"
-#include "coordinator/task_graph.h"
 
 namespace lark {
 namespace {
@@ -28,15 +27,13 @@ void run_clock(pb::TaskState& state, double now) {
 void Scheduler::submit(const pb::Submit& request) {
   const std::map<std::uint32_t, pb::Task> in_order(request.tasks().begin(), request.tasks().end());
   for (const auto& [index, task] : in_order) {
-    pb::Job job;
-    job.set_task(task_id(request.run(), index));
-    if (store_.load_task(job.task())) continue;
+    const std::string id = task_id(request.run(), index);
+    if (store_.load_task(id)) continue;
     pb::TaskState state;
     state.set_run(request.run());
     state.set_index(index);
     *state.mutable_task() = task;
-    store_.save_task(job.task(), state);
-    enqueue(job);
+    carry_on(id, state, begin(state));
   }
 }
 
@@ -57,7 +54,8 @@ std::optional<pb::Assignment> Scheduler::take(const pb::Take& request) {
                                                         : std::vector{pb::AGENT_QUEUE};
   for (const pb::Queue queue : queues) {
     while (const auto held = store_.claim(queue, request.worker())) {
-      if (auto state = store_.load_task(held->job.task())) return start(*held, *state);
+      auto state = store_.load_task(held->job.task());
+      if (state && is_wanted(*state, held->job)) return start(*held, *state);
       store_.remove(held->lease);
     }
   }
@@ -74,14 +72,8 @@ pb::Assignment Scheduler::start(const HeldJob& held, pb::TaskState& state) {
   event.set_stage(stage_of(state, held.job));
   store_.publish(state.run(), event);
 
-  pb::Assignment assignment;
+  pb::Assignment assignment = assignment_for(state, held.job);
   *assignment.mutable_lease() = held.lease;
-  *assignment.mutable_job() = held.job;
-  *assignment.mutable_task() = state.task();
-  if (held.job.kind() != pb::Job::TRANSLATE) {
-    *assignment.mutable_variant() = state.result().variants(static_cast<int>(held.job.variant()));
-  }
-  assignment.set_seconds_left(state.task().timeout_seconds() - state.result().seconds());
   assignment.set_lean_workers(store_.count_lean_workers(options_.lease_seconds));
   return assignment;
 }
@@ -100,13 +92,14 @@ std::optional<Scheduler::Ended> Scheduler::end(const pb::Lease& lease) {
 void Scheduler::take_back(const pb::Lease& lease) {
   if (const auto ended = end(lease)) {
     store_.save_task(ended->job.task(), ended->state);
-    enqueue(ended->job);
+    store_.enqueue(queue_of(ended->job), ended->job);
   }
 }
 
 std::optional<pb::Job> Scheduler::wanted_job(const pb::Lease& lease) {
   auto job = store_.renew(lease);
-  return job && store_.load_task(job->task()) ? job : std::nullopt;
+  const auto state = job ? store_.load_task(job->task()) : std::nullopt;
+  return state && is_wanted(*state, *job) ? job : std::nullopt;
 }
 
 bool Scheduler::heartbeat(const pb::Lease& lease) {
@@ -126,6 +119,7 @@ void Scheduler::finish(const pb::Lease& lease, const pb::Outcome& outcome) {
   auto ended = end(lease);
   if (!ended) return;
   auto& [job, state] = *ended;
+  if (!is_wanted(state, job)) return store_.save_task(job.task(), state);
   const bool lost = !outcome_fits(job.kind(), outcome);
   pb::JobRecord& record = *state.mutable_result()->add_jobs();
   *record.mutable_job() = job;
@@ -149,9 +143,16 @@ void Scheduler::finish(const pb::Lease& lease, const pb::Outcome& outcome) {
     }
   }
 
-  if (next.finished) return publish_result(job.task(), state);
-  store_.save_task(job.task(), state);
-  for (const pb::Job& later : next.jobs) enqueue(later);
+  carry_on(job.task(), state, std::move(next));
+}
+
+void Scheduler::carry_on(const std::string& id, pb::TaskState& state, NextJobs next) {
+  if (next.finished) return publish_result(id, state);
+  store_.save_task(id, state);
+  for (pb::Job& job : next.jobs) {
+    job.set_task(id);
+    store_.enqueue(queue_of(job), job);
+  }
 }
 
 void Scheduler::lose(const pb::Lease& lease, const std::string& why) {
@@ -164,11 +165,6 @@ void Scheduler::expire_leases() {
   for (const LeaseAge& held : store_.leases()) {
     if (held.idle_seconds > options_.lease_seconds) lose(held.lease, "the worker stopped answering");
   }
-}
-
-void Scheduler::enqueue(const pb::Job& job) {
-  if (job.kind() == pb::Job::TRANSLATE) return store_.enqueue(pb::TRANSLATE_QUEUE, job);
-  store_.enqueue(job.kind() == pb::Job::PLAN ? pb::AGENT_QUEUE : pb::CHECK_QUEUE, job);
 }
 
 void Scheduler::publish_result(const std::string& id, pb::TaskState& state) {

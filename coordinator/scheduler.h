@@ -7,6 +7,7 @@
 #include "common/protocol.pb.h"
 #include "coordinator/cache.h"
 #include "coordinator/store.h"
+#include "coordinator/task_graph.h"
 
 namespace lark {
 
@@ -46,7 +47,7 @@ class Scheduler {
   pb::Assignment start(const HeldJob& held, pb::TaskState& state);
   std::optional<Ended> end(const pb::Lease& lease);
   void lose(const pb::Lease& lease, const std::string& why);
-  void enqueue(const pb::Job& job);
+  void carry_on(const std::string& id, pb::TaskState& state, NextJobs next);
   void publish_result(const std::string& id, pb::TaskState& state);
 
   Store& store_;

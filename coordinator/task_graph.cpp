@@ -1,171 +1,218 @@
-// The steps of one task, and what is cached of each.
+// Strings attempts together, and says what each kind of job needs and gives.
 #include "coordinator/task_graph.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <optional>
+#include <set>
 
-#include "common/hash.h"
 #include "common/problem.h"
+#include "coordinator/range_search.h"
 
 namespace lark {
 namespace {
 
-constexpr int kMaxPlans = 5;
+// The proof leaves this much of the task's time to the hunt for a counterexample.
+constexpr double kShareForTheHunt = 0.1;
+constexpr double kMostSecondsForTheHunt = 30;
+constexpr std::size_t kMostSamples = 32;
+constexpr int kMostTroublesAtFirst = 3;
 
-// The cache holds three things, each keyed by the toolchain and by the very text that Lean read: a variant's
-// acceptance, a segment's receipt, and a variant's failure under one plan.
-class Transition {
+bool has_variant(pb::Job::Kind kind) {
+  return is_proof_job(kind) || kind == pb::Job::SEARCH || kind == pb::Job::REPLAY;
+}
+
+double seconds_left(const pb::TaskState& state) { return state.task().timeout_seconds() - state.result().seconds(); }
+
+// Takes what the last attempt found out of the task's result, which keeps its jobs and its clock.
+pb::Result take_attempt(pb::Result& result) {
+  pb::Result attempt;
+  attempt.Swap(&result);
+  result.mutable_jobs()->Swap(attempt.mutable_jobs());
+  result.set_seconds(attempt.seconds());
+  attempt.clear_seconds();
+  return attempt;
+}
+
+class Graph {
  public:
-  Transition(pb::TaskState& state, const pb::Job& job, const pb::Outcome& outcome, Cache& cache)
-      : state_(state), result_(*state.mutable_result()), job_(job), outcome_(outcome), cache_(cache) {}
+  explicit Graph(pb::TaskState& state) : state_(state), task_(state.task()), result_(*state.mutable_result()) {}
 
-  NextJobs run() {
-    if (outcome_.has_description()) *result_.mutable_description() = outcome_.description();
-    if (outcome_.has_problem()) failed();
-    if (outcome_.has_translation()) translated();
-    if (outcome_.has_cuts()) planned();
-    if (outcome_.has_rejection()) plan_rejected();
-    if (outcome_.has_segments()) plan_checked();
-    if (outcome_.has_receipt()) segment_checked();
-    if (outcome_.has_acceptance()) composed();
-    return next_;
+  NextJobs begin() { return task_.ranges().empty() ? one_job(pb::Job::TRANSLATE, {}) : walk_on(); }
+
+  NextJobs advance(const pb::Job& job, const pb::Outcome& outcome, Cache& cache) {
+    if (job.kind() == pb::Job::REPRODUCE) return reproduced(outcome.reproducers());
+    if (job.kind() == pb::Job::SAMPLE) return sampled(job, outcome);
+    if (job.kind() == pb::Job::SEARCH_SIZES) return sizes_searched(outcome);
+    NextJobs next = advance_attempt(state_, job, outcome, cache);
+    if (!next.finished) return next;
+    state_.set_round(state_.round() + 1);
+    return task_.ranges().empty() ? wrap_up({}) : attempted(job.point());
   }
 
  private:
-  pb::Variant& variant() { return *result_.mutable_variants(static_cast<int>(job_.variant())); }
-  std::string failure_subject() { return "failure " + variant().text() + variant().cuts(); }
+  pb::RangeState& range() { return *state_.mutable_range(); }
 
-  std::string key_of(const std::string& subject) const { return sha256(state_.toolchain() + " " + subject); }
-
-  template <typename Message>
-  std::optional<Message> recall(const std::string& subject) {
-    const auto bytes = state_.task().no_cache() ? std::nullopt : cache_.get(key_of(subject));
-    Message message;
-    if (!bytes || !message.ParseFromString(*bytes)) return std::nullopt;
-    return message;
-  }
-
-  void remember(const std::string& subject, const google::protobuf::MessageLite& answer) {
-    if (outcome_.toolchain() == state_.toolchain()) cache_.put(key_of(subject), answer.SerializeAsString());
-  }
-
-  void add_job(pb::Job::Kind kind, std::uint32_t variant, std::uint32_t segment = 0) {
-    pb::Job& job = next_.jobs.emplace_back();
-    job.set_task(job_.task());
+  static NextJobs one_job(pb::Job::Kind kind, const pb::Point& point) {
+    pb::Job job;
     job.set_kind(kind);
-    job.set_variant(variant);
-    job.set_segment(segment);
+    if (!point.sizes().empty()) *job.mutable_point() = point;
+    return {{job}};
   }
 
-  void stop(const pb::Problem& problem) {
-    const bool kept = problem.verdict() == pb::ERROR || problem.verdict() == pb::UNSUPPORTED;
-    result_.set_verdict(kept ? problem.verdict() : pb::UNKNOWN);
-    *result_.mutable_problem() = problem;
-    if (job_.kind() != pb::Job::TRANSLATE) result_.mutable_problem()->set_variant(variant().label());
-    next_.finished = true;
+  NextJobs wrap_up(const pb::Point& point) {
+    const auto asked_again = [](const pb::JobRecord& record) {
+      const pb::Job::Kind kind = record.job().kind();
+      return kind != pb::Job::TRANSLATE && kind != pb::Job::PLAN;
+    };
+    result_.set_cached(state_.used_cache() && std::ranges::none_of(result_.jobs(), asked_again));
+    return result_.verdict() == pb::REFUTED ? one_job(pb::Job::REPRODUCE, point) : NextJobs{{}, true};
   }
 
-  void conclude_if_all_accepted() {
-    const auto& variants = result_.variants();
-    if (!std::ranges::all_of(variants, &pb::Variant::has_acceptance)) return;
-    const auto proved = [](const pb::Variant& variant) { return variant.acceptance().verdict() == pb::PROVED; };
-    result_.set_verdict(std::ranges::all_of(variants, proved) ? pb::PROVED : pb::SAFE);
-    result_.set_cached(std::ranges::all_of(variants, &pb::Variant::cached));
-    next_.finished = true;
-  }
-
-  void failed() {
-    const bool from_checker = job_.kind() == pb::Job::CHECK_PLAN || job_.kind() == pb::Job::SEGMENT;
-    if (from_checker && outcome_.problem().repeatable()) remember(failure_subject(), outcome_.problem());
-    stop(outcome_.problem());
-  }
-
-  void translated() {
-    if (outcome_.translation().variants().empty()) return stop(make_problem(pb::ERROR, "capture recorded nothing"));
-    if (state_.task().trust_kernel_only()) {
-      return stop(make_problem(pb::UNKNOWN,
-                               "--trust kernel allows only Lean's three standard axioms, but LARK proves by native "
-                               "evaluation, which also trusts Lean's compiler"));
+  // The verdict stands even if no reproducer could be written.
+  NextJobs reproduced(const pb::Reproducers& reproducers) {
+    auto& findings = *result_.mutable_refutation()->mutable_findings();
+    for (int i = 0; i < std::min(findings.size(), reproducers.texts_size()); ++i) {
+      findings[i].set_reproducer(reproducers.texts(i));
     }
-    state_.set_toolchain(outcome_.toolchain());
-    for (const pb::Variant& translated : outcome_.translation().variants()) {
-      pb::Variant& added = *result_.add_variants();
-      added.set_label(translated.label());
-      added.set_text(translated.text());
-      added.set_has_reference(translated.has_reference());
-      *added.mutable_steps() = translated.steps();
-      if (const auto acceptance = recall<pb::Acceptance>("acceptance " + added.text())) {
-        *added.mutable_acceptance() = *acceptance;
-        added.set_cached(true);
-      } else {
-        add_job(pb::Job::PLAN, result_.variants_size() - 1);
-      }
+    return {{}, true};
+  }
+
+  // ---- Ranges
+
+  NextJobs attempted(const pb::Point& point) {
+    pb::Result attempt = take_attempt(result_);
+    if (attempt.verdict() == pb::REFUTED) {
+      *range().mutable_failing() = point;
+      *range().mutable_refuted() = attempt;
+      return walk_on();
     }
-    conclude_if_all_accepted();
-  }
-
-  void planned() {
-    variant().set_cuts(outcome_.cuts());
-    if (const auto problem = recall<pb::Problem>(failure_subject())) {
-      result_.set_cached(true);
-      return stop(*problem);
+    *range().add_passed() = point;
+    // If nothing fails, the first error is the task's result, since the claim covers that size too.
+    const bool is_trouble = attempt.verdict() != pb::UNKNOWN;
+    if (!range().has_undecided() || (is_trouble && range().undecided().verdict() == pb::UNKNOWN)) {
+      attempt.mutable_problem()->set_message(
+          fmt::format("{} (at {})", attempt.problem().message(), show_point(task_, point)));
+      *range().mutable_undecided() = attempt;
     }
-    add_job(pb::Job::CHECK_PLAN, job_.variant());
+    if (is_trouble) range().set_troubles(range().troubles() + 1);
+    const bool never_loads =
+        range().troubles() == kMostTroublesAtFirst && range().passed_size() == kMostTroublesAtFirst;
+    return never_loads && !range().has_failing() ? end_walk() : walk_on();
   }
 
-  void plan_rejected() {
-    pb::Rejection& rejection = *variant().add_rejections();
-    rejection.set_cuts(variant().cuts());
-    rejection.set_reason(outcome_.rejection());
-    if (variant().rejections_size() < kMaxPlans) return add_job(pb::Job::PLAN, job_.variant());
-    stop(make_problem(pb::UNKNOWN, fmt::format("Lean rejected {} plans; the last: {}", kMaxPlans, rejection.reason())));
+  NextJobs walk_on() {
+    if (seconds_left(state_) <= 0 && (range().has_failing() || !range().passed().empty())) return end_walk();
+    const auto move = next_in_ranges(task_, range());
+    if (const auto* point = std::get_if<pb::Point>(&move)) return one_job(pb::Job::TRANSLATE, *point);
+    if (std::holds_alternative<RangesDone>(move)) return end_walk();
+    *range().mutable_question() = std::get<pb::SizeQuestion>(move);
+    return one_job(pb::Job::SEARCH_SIZES, {});
   }
 
-  void plan_checked() {
-    *variant().mutable_segments() = outcome_.segments().blobs();
-    for (int i = 0; i < variant().segments_size(); ++i) {
-      if (const auto receipt = recall<pb::Receipt>("receipt " + variant().segments(i))) {
-        *variant().add_receipts() = *receipt;
-      } else {
-        add_job(pb::Job::SEGMENT, job_.variant(), i);
-      }
+  NextJobs hinted(const pb::SizeHint& hint) {
+    (*range().mutable_hints())[range().question().axis()] = hint;
+    range().clear_question();
+    return walk_on();
+  }
+
+  NextJobs sizes_searched(const pb::Outcome& outcome) {
+    if (outcome.has_size_hint()) return hinted(outcome.size_hint());
+    const pb::SizeQuestion& question = range().question();
+    NextJobs next;
+    const auto& wanted = outcome.wanted_samples().sizes();
+    for (const std::int64_t size : std::set(wanted.begin(), wanted.end())) {
+      if (!question.samples().empty() || next.jobs.size() == kMostSamples || !is_in_range(question.range(), size))
+        continue;
+      pb::Point point = question.base();
+      point.set_sizes(static_cast<int>(question.axis()), size);
+      next.jobs.push_back(one_job(pb::Job::SAMPLE, point).jobs[0]);
     }
-    variant().set_open_segments(next_.jobs.size());
-    if (next_.jobs.empty()) add_job(pb::Job::COMPOSE, job_.variant());
+    range().set_open_samples(next.jobs.size());
+    if (!next.jobs.empty()) return next;
+    pb::SizeHint none;
+    none.set_searched(outcome.problem().message());
+    return hinted(none);
   }
 
-  void segment_checked() {
-    remember("receipt " + outcome_.receipt().segment(), outcome_.receipt());
-    *variant().add_receipts() = outcome_.receipt();
-    variant().set_open_segments(variant().open_segments() - 1);
-    if (variant().open_segments() == 0) add_job(pb::Job::COMPOSE, job_.variant());
-  }
-
-  void composed() {
-    if (outcome_.acceptance().verdict() != (variant().has_reference() ? pb::PROVED : pb::SAFE)) {
-      return stop(make_problem(pb::UNKNOWN, "the gate and the reader disagree on whether the task has a reference"));
+  // A size at which the task does not load is left out of the samples.
+  NextJobs sampled(const pb::Job& job, const pb::Outcome& outcome) {
+    pb::SizeQuestion& question = *range().mutable_question();
+    for (const pb::Variant& variant : outcome.translation().variants()) {
+      (*question.mutable_samples())[job.point().sizes(static_cast<int>(question.axis()))].add_blobs(variant.text());
     }
-    remember("acceptance " + variant().text(), outcome_.acceptance());
-    *variant().mutable_acceptance() = outcome_.acceptance();
-    conclude_if_all_accepted();
+    range().set_open_samples(range().open_samples() - 1);
+    if (range().open_samples() > 0) return {};
+    return question.samples().empty() ? hinted({}) : one_job(pb::Job::SEARCH_SIZES, {});
+  }
+
+  NextJobs end_walk() {
+    if (range().has_failing()) {
+      result_.MergeFrom(range().refuted());
+      *result_.mutable_smallest() = smallest_of(task_, range());
+      return wrap_up(range().failing());
+    }
+    result_.MergeFrom(range().undecided());
+    if (result_.verdict() != pb::UNKNOWN) return wrap_up({});
+    pb::Problem& problem = *result_.mutable_problem();
+    problem = make_problem(pb::UNKNOWN, "a range of sizes can be searched, but not proved");
+    std::vector<std::string> points;
+    for (const pb::Point& point : range().passed()) points.push_back(show_point(task_, point));
+    problem.add_searched(fmt::format("no counterexample was found at {}", fmt::join(points, "; ")));
+    for (const auto& [axis, hint] : range().hints()) {
+      if (!hint.searched().empty()) problem.add_searched(hint.searched());
+    }
+    if (seconds_left(state_) <= 0) problem.add_searched("timeout: the time limit ended the search");
+    return wrap_up({});
   }
 
   pb::TaskState& state_;
+  const pb::Task& task_;
   pb::Result& result_;
-  const pb::Job& job_;
-  const pb::Outcome& outcome_;
-  Cache& cache_;
-  NextJobs next_;
 };
 
+NextJobs in_this_round(const pb::TaskState& state, NextJobs next) {
+  for (pb::Job& job : next.jobs) job.set_round(state.round());
+  return next;
+}
+
+std::string activity_of(const pb::TaskState& state, const pb::Job& job) {
+  switch (job.kind()) {
+    case pb::Job::PLAN:
+      return "planning";
+    case pb::Job::CHECK_PLAN:
+      return "checking the plan";
+    case pb::Job::SEGMENT:
+      return fmt::format("checking segment {} of {}", job.segment() + 1,
+                         state.result().variants(static_cast<int>(job.variant())).segments_size());
+    case pb::Job::COMPOSE:
+      return "composing";
+    case pb::Job::SEARCH:
+      return "searching with Z3";
+    case pb::Job::SEARCH_SIZES:
+      return "searching the range with Z3";
+    case pb::Job::REPLAY:
+      return "looking for a counterexample";
+    case pb::Job::REPRODUCE:
+      return "writing a reproducer";
+    default:
+      return "capturing";
+  }
+}
+
 }  // namespace
+
+NextJobs begin(pb::TaskState& state) { return in_this_round(state, Graph(state).begin()); }
+
+NextJobs advance(pb::TaskState& state, const pb::Job& job, const pb::Outcome& outcome, Cache& cache) {
+  return in_this_round(state, Graph(state).advance(job, outcome, cache));
+}
 
 bool outcome_fits(pb::Job::Kind kind, const pb::Outcome& outcome) {
   if (outcome.has_problem()) return true;
   switch (kind) {
     case pb::Job::TRANSLATE:
+    case pb::Job::SAMPLE:
       return outcome.has_translation();
     case pb::Job::PLAN:
       return outcome.has_cuts();
@@ -175,23 +222,55 @@ bool outcome_fits(pb::Job::Kind kind, const pb::Outcome& outcome) {
       return outcome.has_receipt();
     case pb::Job::COMPOSE:
       return outcome.has_acceptance();
+    case pb::Job::SEARCH:
+      return outcome.has_candidates();
+    case pb::Job::REPLAY:
+      return outcome.has_replay();
+    case pb::Job::SEARCH_SIZES:
+      return outcome.has_wanted_samples() || outcome.has_size_hint();
+    case pb::Job::REPRODUCE:
+      return outcome.has_reproducers();
     default:
       return false;
   }
 }
 
-NextJobs advance(pb::TaskState& state, const pb::Job& job, const pb::Outcome& outcome, Cache& cache) {
-  return Transition(state, job, outcome, cache).run();
+bool is_wanted(const pb::TaskState& state, const pb::Job& job) {
+  if (job.round() != state.round()) return false;
+  return !is_proof_job(job.kind()) || !state.result().variants(static_cast<int>(job.variant())).has_problem();
+}
+
+pb::Queue queue_of(const pb::Job& job) {
+  if (job.kind() == pb::Job::TRANSLATE && job.round() == 0) return pb::TRANSLATE_QUEUE;
+  const bool for_agent =
+      job.kind() == pb::Job::PLAN || job.kind() == pb::Job::SEARCH || job.kind() == pb::Job::SEARCH_SIZES;
+  return for_agent ? pb::AGENT_QUEUE : pb::CHECK_QUEUE;
+}
+
+pb::Assignment assignment_for(const pb::TaskState& state, const pb::Job& job) {
+  pb::Assignment assignment;
+  *assignment.mutable_job() = job;
+  *assignment.mutable_task() = state.task();
+  if (has_variant(job.kind())) *assignment.mutable_variant() = state.result().variants(static_cast<int>(job.variant()));
+  if (job.kind() == pb::Job::SEARCH_SIZES) *assignment.mutable_question() = state.range().question();
+  if (job.kind() == pb::Job::REPRODUCE) *assignment.mutable_refuted() = state.result();
+
+  double seconds = seconds_left(state);
+  if (is_proof_job(job.kind()) && job.kind() != pb::Job::COMPOSE) {
+    seconds -= std::min(kShareForTheHunt * state.task().timeout_seconds(), kMostSecondsForTheHunt);
+  } else if (job.kind() == pb::Job::REPLAY && assignment.variant().wants_search()) {
+    seconds /= 2;
+  }
+  assignment.set_seconds_left(seconds);
+  return assignment;
 }
 
 std::string stage_of(const pb::TaskState& state, const pb::Job& job) {
-  if (job.kind() == pb::Job::TRANSLATE) return "capturing";
+  std::string stage = activity_of(state, job);
+  if (job.has_point()) stage += " at " + show_point(state.task(), job.point());
   const int variants = state.result().variants_size();
-  const int segments = state.result().variants(static_cast<int>(job.variant())).segments_size();
-  std::string stage = job.kind() == pb::Job::COMPOSE ? "composing" : "planning";
-  if (job.kind() == pb::Job::CHECK_PLAN) stage = "checking the plan";
-  if (job.kind() == pb::Job::SEGMENT) stage = fmt::format("checking segment {} of {}", job.segment() + 1, segments);
-  return variants == 1 ? stage : fmt::format("{} (config {} of {})", stage, job.variant() + 1, variants);
+  if (has_variant(job.kind()) && variants > 1) stage += fmt::format(" (config {} of {})", job.variant() + 1, variants);
+  return stage;
 }
 
 }  // namespace lark

@@ -1,27 +1,29 @@
-// What follows from each job's outcome. This is the only place that gives a task the verdict proved or safe.
-//
-//   translate -> for each variant: plan -> check-plan -> segment ... -> compose
-//                                    ^--- rejected ---'
+// A task's jobs from first to last: one attempt (attempt.h), or for ranges a series of them (range_search.h), and then
+// the reproducers of a refuted task.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "common/protocol.pb.h"
-#include "coordinator/cache.h"
+#include "coordinator/attempt.h"
 
 namespace lark {
 
-struct NextJobs {
-  std::vector<pb::Job> jobs;
-  bool finished = false;  // the state's result is final
-};
+NextJobs begin(pb::TaskState& state);
 
 // Whether a job of that kind can end that way.
 bool outcome_fits(pb::Job::Kind kind, const pb::Outcome& outcome);
 
-// Records an outcome, which must fit, in the task's state. Steps whose answer is in the cache are skipped.
+// Records the outcome of a wanted job, which must fit.
 NextJobs advance(pb::TaskState& state, const pb::Job& job, const pb::Outcome& outcome, Cache& cache);
+
+// False once the task has moved on without this job.
+bool is_wanted(const pb::TaskState& state, const pb::Job& job);
+
+pb::Queue queue_of(const pb::Job& job);
+
+// All that a wanted job needs from the state, with its share of the task's time.
+pb::Assignment assignment_for(const pb::TaskState& state, const pb::Job& job);
 
 // Words for the progress display, when the job starts.
 std::string stage_of(const pb::TaskState& state, const pb::Job& job);

@@ -2,9 +2,8 @@
 lark_library(lark_lean_worker
   lean_jobs.cpp
   lean_worker.cpp
+  python_jobs.cpp
   read_capture.cpp
   require_kernel.cpp
-  toolchain.cpp
-  translate_job.cpp
-  workspace.cpp)
+  toolchain.cpp)
 target_link_libraries(lark_lean_worker PUBLIC lark_frontend)

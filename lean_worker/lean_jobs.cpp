@@ -1,4 +1,4 @@
-// Runs lark-check and lark-gate, and reads the JSON object that each prints.
+// Runs lark-check, lark-gate and lark-refute, and reads the JSON object that each prints.
 #include "lean_worker/lean_jobs.h"
 
 #include <fmt/format.h>
@@ -116,6 +116,26 @@ pb::Outcome run_compose_job(Workspace& workspace, Toolchain& toolchain) {
   acceptance.set_lean(answer.at("lean").get<std::string>());
   acceptance.set_segments(variant.segments_size());
   for (const json& name : answer.at("axioms")) acceptance.add_axioms(name.get<std::string>());
+  return outcome;
+}
+
+pb::Outcome run_replay_job(Workspace& workspace, const Toolchain& toolchain) {
+  const pb::Variant& variant = workspace.assignment().variant();
+  std::vector<std::string> arguments = {toolchain.refuter(), workspace.fetch(variant.text(), "task.lark"),
+                                        workspace.fetch(variant.compiled(), "compiled.lark")};
+  if (!variant.candidates(0).empty()) arguments.push_back(workspace.fetch(variant.candidates(0), "candidate"));
+  const json answer = ask_lean(workspace, arguments, "replaying");
+
+  pb::Outcome outcome;
+  pb::Replay& replay = *outcome.mutable_replay();
+  if (answer.at("status") == "none") {
+    replay.set_message(answer.at("message").get<std::string>());
+  } else if (answer.at("status") == "refuted") {
+    for (const json& finding : answer.at("findings")) replay.add_findings()->set_json(finding.dump());
+    for (const json& text : answer.at("assumptions")) replay.add_assumptions(text.get<std::string>());
+  } else {
+    return failure_of(answer);
+  }
   return outcome;
 }
 

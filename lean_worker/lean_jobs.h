@@ -1,10 +1,10 @@
-// The jobs that run Lean: checking a plan, checking a segment, and composing.
+// The jobs that run Lean: checking a plan, checking a segment, composing, and replaying.
 #pragma once
 
 #include <string>
 
+#include "common/workspace.h"
 #include "lean_worker/toolchain.h"
-#include "lean_worker/workspace.h"
 
 namespace lark {
 
@@ -17,5 +17,8 @@ pb::Outcome run_segment_job(Workspace& workspace, Toolchain& toolchain);
 // Gives the gate's acceptance or a problem. The gate is told of a receipt only if it names the hash of the segment's
 // file as it lies here, and this very toolchain.
 pb::Outcome run_compose_job(Workspace& workspace, Toolchain& toolchain);
+
+// Replays the variant's first candidate on the semantics. Gives what came of it, or a problem.
+pb::Outcome run_replay_job(Workspace& workspace, const Toolchain& toolchain);
 
 }  // namespace lark

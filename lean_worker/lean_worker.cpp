@@ -3,7 +3,7 @@
 
 #include "common/problem.h"
 #include "lean_worker/lean_jobs.h"
-#include "lean_worker/translate_job.h"
+#include "lean_worker/python_jobs.h"
 
 namespace lark {
 
@@ -12,6 +12,7 @@ pb::Outcome LeanWorker::dispatch(const pb::Assignment& assignment, JobContext& c
   try {
     switch (assignment.job().kind()) {
       case pb::Job::TRANSLATE:
+      case pb::Job::SAMPLE:
         return run_translate_job(workspace, home_);
       case pb::Job::CHECK_PLAN:
         return run_check_plan_job(workspace, toolchain_);
@@ -19,6 +20,10 @@ pb::Outcome LeanWorker::dispatch(const pb::Assignment& assignment, JobContext& c
         return run_segment_job(workspace, toolchain_);
       case pb::Job::COMPOSE:
         return run_compose_job(workspace, toolchain_);
+      case pb::Job::REPLAY:
+        return run_replay_job(workspace, toolchain_);
+      case pb::Job::REPRODUCE:
+        return run_reproduce_job(workspace, home_);
       default:
         throw std::runtime_error("a Lean worker cannot do this kind of job");
     }

@@ -1,6 +1,7 @@
 // Describes a captured task for its result, and calls the readers.
 #include "lean_worker/read_capture.h"
 
+#include <algorithm>
 #include <set>
 
 #include "common/problem.h"
@@ -38,21 +39,40 @@ void describe(const json& capture, pb::Description& description) {
   for (const json& text : capture.at("assumptions")) description.add_assumptions(text.get<std::string>());
   list_launches(capture, description);
   if (description.launches().empty()) {
-    description.add_warnings("the wrapper launches no kernel, so this result is about PyTorch operations only");
+    description.add_warnings()->set_message(
+        "the wrapper launches no kernel, so this result is about PyTorch operations only");
   }
 }
 
-void add_variant(const frontend::Variant& read, pb::Outcome& outcome) {
+// Evaluation visits every element of every allocation, however little the steps do.
+double count_elements(const json& captured) {
+  double elements = 0;
+  for (const json& allocation : captured.at("allocations")) elements += allocation.at("count").get<double>();
+  return elements;
+}
+
+void add_variant(const frontend::Variant& read, const json& captured, pb::Outcome& outcome) {
   pb::Variant& variant = *outcome.mutable_translation()->add_variants();
   variant.set_label(read.label);
   variant.set_text(read.text);
+  variant.set_compiled(read.compiled);
   variant.set_has_reference(read.has_reference);
+  variant.set_has_open_integers(read.has_open_integers);
+  double cost = count_elements(captured);
   for (const frontend::StepInfo& info : read.steps) {
     pb::Step& step = *variant.add_steps();
     step.set_is_launch(info.is_launch);
     step.set_name(info.name);
     step.set_programs(info.programs);
     step.set_cost(info.cost);
+    cost += static_cast<double>(info.cost);
+  }
+  variant.set_cost(static_cast<std::uint64_t>(std::min(cost, 1e19)));
+  for (const frontend::Warning& warning : read.warnings) {
+    pb::Warning& added = *outcome.mutable_description()->add_warnings();
+    added.set_message(warning.message);
+    added.set_file(warning.file);
+    added.set_line(warning.line);
   }
   for (const std::string& text : read.assumptions) outcome.mutable_description()->add_assumptions(text);
 }
@@ -76,7 +96,8 @@ pb::Outcome read_capture(const json& capture, bool require_kernel) {
     return outcome;
   }
   try {
-    for (const frontend::Variant& variant : frontend::translate(capture)) add_variant(variant, outcome);
+    const std::vector<frontend::Variant> variants = frontend::translate(capture);
+    for (std::size_t i = 0; i < variants.size(); ++i) add_variant(variants[i], capture.at("variants").at(i), outcome);
   } catch (const frontend::ReadError& error) {
     *outcome.mutable_problem() =
         make_problem(error.unsupported ? pb::UNSUPPORTED : pb::ERROR, error.what(), error.file, error.line);

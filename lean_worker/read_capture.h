@@ -5,7 +5,7 @@
 
 namespace lark {
 
-// Writes a serialised pb::Outcome, in which each variant's `text` is the text itself and not yet a blob.
+// Writes a serialised pb::Outcome, in which each variant's texts are there in full, and not yet blobs.
 void read_capture_file(const fs::path& capture, const fs::path& outcome, bool require_kernel);
 
 }  // namespace lark

@@ -58,6 +58,10 @@ std::vector<std::size_t> allocations_in(const json& value) {
   return found;
 }
 
+bool is_float_input(const json& allocation) {
+  return allocation.at("init") == "floats" || allocation.at("init").contains("floats");
+}
+
 // Whether a kernel may have changed this input in place, which the reference must then do too.
 bool may_be_changed(const json& variant, std::size_t allocation) {
   if (variant.at("reference").is_null()) return true;
@@ -70,7 +74,7 @@ bool may_be_changed(const json& variant, std::size_t allocation) {
 std::optional<pb::Problem> check_variant(const json& variant) {
   std::vector<Origin> origins;
   for (const json& allocation : variant.at("allocations")) {
-    origins.push_back(allocation.at("init") == "floats" ? Origin::kInput : Origin::kConstant);
+    origins.push_back(is_float_input(allocation) ? Origin::kInput : Origin::kConstant);
   }
   bool launched = false;
   for (const json& step : variant.at("program").at("steps")) {
@@ -78,7 +82,7 @@ std::optional<pb::Problem> check_variant(const json& variant) {
     if (step.at("kind") == "launch") {
       launched = true;
       for (const std::size_t i : operands) {
-        const bool fresh = origins.at(i) == Origin::kConstant || variant.at("allocations").at(i).at("init") != "floats";
+        const bool fresh = !is_float_input(variant.at("allocations").at(i));
         if (fresh || may_be_changed(variant, i)) origins[i] = Origin::kKernel;
       }
     } else if (step.at("kind") == "torch") {

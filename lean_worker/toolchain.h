@@ -14,9 +14,10 @@ class Toolchain {
 
   fs::path checker() const { return build_ / "bin/lark-check"; }
   fs::path gate() const { return build_ / "bin/lark-gate"; }
+  fs::path refuter() const { return build_ / "bin/lark-refute"; }
   fs::path library() const { return build_ / "lib/lean"; }
 
-  // Covers the contents of the checker, the gate, our compiled Lean modules, `lean` and this executable. They are
+  // Covers the contents of these programs, our compiled Lean modules, `lean` and this executable. They are
   // hashed again only if a size or time has changed, so asking is cheap. Throws if one is missing.
   std::string identity();
 

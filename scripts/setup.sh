@@ -119,7 +119,7 @@ ensure_built() {
     locked "$LARK_BUILD_DIR/.lock" refresh "$stamp" "$sources" "the C++ programs" build_cpp lark
 
   stamp=$lake/.built sources=$(fingerprint lean)
-  [[ -x $lake/build/bin/lark-check && -x $lake/build/bin/lark-gate ]] || rm -f "$stamp"
+  [[ -x $lake/build/bin/lark-check && -x $lake/build/bin/lark-gate && -x $lake/build/bin/lark-refute ]] || rm -f "$stamp"
   is_current "$stamp" "$sources" ||
     locked "$lake/.lock" refresh "$stamp" "$sources" "the Lean semantics, checker and proofs" build_lean
 }

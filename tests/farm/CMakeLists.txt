@@ -2,6 +2,8 @@
 add_executable(farm-tests
   cache_test.cpp
   config_test.cpp
+  finding_text_test.cpp
+  hunt_test.cpp
   lean_worker_test.cpp
   planner_test.cpp
   process_test.cpp

@@ -111,7 +111,8 @@ TEST_F(LeanWorkerTest, WithNoTimeLeftLeanDoesNotStart) {
 
 TEST(ToolchainTest, TheIdentityFollowsTheContentsOfProgramsAndModules) {
   const TempFolder build;
-  const std::vector<std::string> files = {"bin/lark-check", "bin/lark-gate", "lib/lean/Lark/Spec/Correct.olean"};
+  const std::vector<std::string> files = {"bin/lark-check", "bin/lark-gate", "bin/lark-refute",
+                                          "lib/lean/Lark/Spec/Correct.olean"};
   Toolchain toolchain(build.path());
   EXPECT_THROW(toolchain.identity(), std::runtime_error);
   for (const std::string& file : files) {

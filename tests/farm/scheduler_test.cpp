@@ -1,14 +1,7 @@
-// The scheduler and the job graph, with scripted workers and no socket.
-#include "coordinator/scheduler.h"
-
-#include <gmock/gmock.h>
-#include <spdlog/spdlog.h>
-
+// The scheduler, and the jobs of a proof.
 #include <random>
 
-#include "common/problem.h"
-#include "common/worker.h"
-#include "tests/farm/memory_store.h"
+#include "tests/farm/scripted_farm.h"
 
 namespace lark {
 namespace {
@@ -16,111 +9,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr double kLease = 30;
-
-class SchedulerTest : public testing::Test {
- protected:
-  SchedulerTest() {
-    spdlog::set_level(spdlog::level::off);
-    task.set_timeout_seconds(100);
-  }
-
-  void submit(std::uint32_t count = 1) {
-    pb::Submit request;
-    request.set_run(run += "+");
-    for (std::uint32_t i = 0; i < count; ++i) (*request.mutable_tasks())[i] = task;
-    scheduler.submit(request);
-  }
-
-  // A worker whose name starts with "agent" is an agent worker.
-  std::optional<pb::Assignment> take(const std::string& worker) {
-    pb::Take request;
-    request.set_role(worker.starts_with("agent") ? pb::AGENT_WORKER : pb::LEAN_WORKER);
-    request.set_worker(worker);
-    scheduler.greet(request);
-    return scheduler.take(request);
-  }
-
-  // What a worker answers when all is well.
-  pb::Outcome success(const pb::Assignment& assignment) const {
-    pb::Outcome outcome;
-    outcome.set_toolchain(toolchain);
-    const pb::Job& job = assignment.job();
-    if (job.kind() == pb::Job::TRANSLATE) {
-      pb::Translation& translation = *outcome.mutable_translation();
-      for (const std::string& text : texts) {
-        pb::Variant& variant = *translation.add_variants();
-        variant.set_label("config " + text);
-        variant.set_text(text);
-        variant.set_has_reference(has_reference);
-      }
-    } else if (job.kind() == pb::Job::PLAN) {
-      outcome.set_cuts(cuts);
-    } else if (job.kind() == pb::Job::CHECK_PLAN) {
-      outcome.mutable_segments()->add_blobs("shared segment");
-      outcome.mutable_segments()->add_blobs("segment of " + assignment.variant().text());
-    } else if (job.kind() == pb::Job::SEGMENT) {
-      outcome.mutable_receipt()->set_segment(assignment.variant().segments(static_cast<int>(job.segment())));
-    } else {
-      EXPECT_EQ(assignment.variant().receipts_size(), 2);
-      outcome.mutable_acceptance()->set_verdict(has_reference ? pb::PROVED : pb::SAFE);
-    }
-    return outcome;
-  }
-
-  using Script = std::function<void(const pb::Assignment&, pb::Outcome&)>;
-
-  static Script answer(pb::Job::Kind kind, const pb::Outcome& answer) {
-    return [=](const pb::Assignment& assignment, pb::Outcome& outcome) {
-      if (assignment.job().kind() != kind) return;
-      outcome = answer;
-      outcome.set_toolchain(kToolchain);
-    };
-  }
-
-  // Does jobs until none is left, and returns their kinds. The script may change any outcome.
-  std::vector<std::string> drain(const Script& script = {}) {
-    std::vector<std::string> kinds;
-    for (;;) {
-      auto assignment = take("agent");
-      if (!assignment) assignment = take("lean");
-      if (!assignment) return kinds;
-      pb::Outcome outcome = success(*assignment);
-      if (script) script(*assignment, outcome);
-      scheduler.finish(assignment->lease(), outcome);
-      kinds.push_back(name_of(assignment->job().kind()));
-    }
-  }
-
-  std::vector<pb::Result> results() {
-    std::vector<pb::Result> results;
-    for (const pb::Event& event : store.events(run, 0)) {
-      if (event.has_result()) results.push_back(event.result());
-    }
-    return results;
-  }
-
-  pb::Result result() {
-    EXPECT_EQ(results().size(), 1U);
-    return results().at(0);
-  }
-
-  static pb::Outcome failed_obligation() {
-    pb::Problem problem = make_problem(pb::UNKNOWN, "cell 3 differs");
-    problem.set_repeatable(true);
-    return outcome_of(problem);
-  }
-
-  static constexpr const char* kToolchain = "toolchain";
-  MemoryStore store;
-  Scheduler scheduler{store, store, {kLease, 3}};
-  pb::Task task;
-  std::string run = "run";
-  std::string toolchain = kToolchain;
-  std::vector<std::string> texts = {"a"};
-  std::string cuts = "steps 0 1\n";
-  bool has_reference = true;
-};
+using SchedulerTest = ScriptedFarm;
 
 TEST_F(SchedulerTest, ProvesATaskThroughEveryStepAndKeepsNothingOfIt) {
   submit();
@@ -180,12 +69,12 @@ TEST_F(SchedulerTest, ARejectedPlanGoesBackToTheAgentWithTheReasonButNotForever)
   EXPECT_THAT(result().problem().message(), HasSubstr("a gap"));
 }
 
-TEST_F(SchedulerTest, KernelTrustStopsAfterTranslationEvenWithACachedProof) {
+TEST_F(SchedulerTest, KernelTrustTakesNoProofEvenFromTheCache) {
   submit();
   drain();
   task.set_trust_kernel_only(true);
   submit();
-  EXPECT_THAT(drain(), ElementsAre("translate"));
+  EXPECT_THAT(drain(), ElementsAre("translate", "replay"));
   EXPECT_EQ(result().verdict(), pb::UNKNOWN);
 }
 
@@ -232,7 +121,10 @@ TEST_F(SchedulerTest, TimeoutsAndFaultsAreNeverCached) {
     submit();
     drain(answer(pb::Job::SEGMENT, trouble));
     EXPECT_EQ(result().verdict(), pb::UNKNOWN);
-    EXPECT_TRUE(store.cached.empty());
+    submit();
+    drain();
+    EXPECT_EQ(result().verdict(), pb::PROVED);
+    store.cached.clear();
   }
 }
 
@@ -288,8 +180,8 @@ TEST_F(SchedulerTest, TheClockRunsOnceWhileJobsRunAndNotWhileTheyAreQueued) {
   const pb::Assignment first = take("lean-1").value();
   store.time += 2;
   const pb::Assignment second = take("lean-2").value();
-  EXPECT_EQ(first.seconds_left(), 97);
-  EXPECT_EQ(second.seconds_left(), 95);
+  EXPECT_EQ(first.seconds_left(), 87);  // a tenth is kept for the hunt for a counterexample
+  EXPECT_EQ(second.seconds_left(), 85);
   EXPECT_EQ(second.lean_workers(), 3U);
   store.time += 5;
   for (const pb::Assignment& assignment : {first, second}) scheduler.finish(assignment.lease(), success(assignment));

@@ -132,7 +132,10 @@ TEST_F(SuiteTest, TheLibraryFlagReplacesTheLibraryWhosePackageItHolds) {
 TEST(SizesTest, FlagsAreTypedAndRangesAreRecognised) {
   EXPECT_EQ(parse_size_flags({"M=-4", "scale=0.5", "dtype=float16", "causal=True"}).dump(),
             R"({"M":-4,"causal":true,"dtype":"float16","scale":0.5})");
-  EXPECT_EQ(find_range(parse_size_flags({"M=4", "N=8..8192/8"})), "N=8..8192/8");
+  const auto ranges = find_ranges(parse_size_flags({"M=4", "N=8..8195/8"}));
+  ASSERT_EQ(ranges.size(), 1U);
+  EXPECT_EQ(std::tuple(ranges[0].name(), ranges[0].low(), ranges[0].high(), ranges[0].step()),
+            std::tuple("N", 8, 8192, 8));
   for (const char* flag : {"M", "=4", "M=", "M=8..", "M=9..1", "M=1,N=2", "M=99999999999999999999"}) {
     EXPECT_THROW(parse_size_flags({flag}), InputError) << flag;
   }

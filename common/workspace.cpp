@@ -1,5 +1,5 @@
 // Turns a subprocess's limits into verdicts.
-#include "lean_worker/workspace.h"
+#include "common/workspace.h"
 
 #include <spdlog/spdlog.h>
 

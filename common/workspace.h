@@ -1,4 +1,4 @@
-// One job's scratch folder and limits. Every subprocess of a Lean worker starts here.
+// One job's scratch folder and limits. Every subprocess of a worker starts here.
 #pragma once
 
 #include <string>

@@ -1,0 +1,126 @@
+// Words for a witness. Any of its keys may be missing.
+#include "cli/finding_text.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "cli/result_view.h"
+#include "common/text.h"
+
+namespace lark {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::size_t kLongestExcerpt = 120;
+constexpr std::size_t kMostValuesShown = 6;
+
+std::string source_line(const std::string& file, int number) {
+  if (std::error_code unreadable; number <= 0 || !fs::is_regular_file(file, unreadable)) return "";
+  std::ifstream in(file);
+  std::string line;
+  for (int i = 0; i < number; ++i) {
+    if (!std::getline(in, line)) return "";
+  }
+  line = trim(line);
+  return line.size() > kLongestExcerpt ? line.substr(0, kLongestExcerpt) + "..." : line;
+}
+
+std::string show_value(const json& value) {
+  if (value.is_number_float()) return fmt::format("{:.7g}", value.get<double>());
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+// "program 3, lane 5 writes". Trailing axes of the grid are left out where they are 0.
+std::string show_access(const json& access, bool name_the_step) {
+  std::vector<std::string> who;
+  if (name_the_step) who.push_back("step " + access.at("step").dump());
+  if (access.contains("program")) {
+    auto axes = access.at("program").get<std::vector<std::int64_t>>();
+    while (axes.size() > 1 && axes.back() == 0) axes.pop_back();
+    who.push_back(axes.size() == 1 ? fmt::format("program {}", axes[0])
+                                   : fmt::format("program ({})", fmt::join(axes, ", ")));
+  }
+  if (access.contains("lane")) who.push_back("lane " + access.at("lane").dump());
+  return trim(fmt::format("{} {}", fmt::join(who, ", "), access.value("action", "")));
+}
+
+// "x is all 1 but x[3] = 0.5".
+std::string show_input(const json& input) {
+  const std::string name = input.at("buffer");
+  const json& values = input.at("values");
+  std::vector<std::string> exceptions;
+  for (std::size_t i = 0; i < std::min(values.size(), kMostValuesShown); ++i) {
+    exceptions.push_back(fmt::format("[{}] = {}", values[i].at(0).dump(), show_value(values[i].at(1))));
+  }
+  if (values.size() > kMostValuesShown)
+    exceptions.push_back(fmt::format("{} more (see --json)", values.size() - kMostValuesShown));
+  return fmt::format("input {}: all {}{}{}", name, show_value(input.at("fill")), exceptions.empty() ? "" : ", but ",
+                     fmt::join(exceptions, ", "));
+}
+
+std::vector<SourceRow> rows_of(const json& finding) {
+  const json& witness = finding.at("witness");
+  const auto row = [](const json& place, const std::string& what) {
+    return SourceRow{place.value("file", ""), place.value("line", 0), what};
+  };
+  std::vector<SourceRow> rows;
+  if (witness.contains("origin")) rows.push_back(row(witness.at("origin"), witness.at("origin").value("what", "")));
+  const json accesses = witness.value("accesses", json::array());
+  const bool several_steps = std::any_of(accesses.begin(), accesses.end(), [&](const json& access) {
+    return access.value("step", 0) != accesses[0].value("step", 0);
+  });
+  for (const json& access : accesses) rows.push_back(row(access, show_access(access, several_steps)));
+  const SourceRow own = row(finding, "");
+  if (std::ranges::none_of(rows,
+                           [&](const SourceRow& other) { return other.file == own.file && other.line == own.line; })) {
+    rows.push_back(own);
+  }
+  std::erase_if(rows, [](const SourceRow& row) { return row.file.empty(); });
+  return rows;
+}
+
+}  // namespace
+
+std::vector<std::string> source_table(const TaskEntry& task, const std::vector<SourceRow>& rows) {
+  std::vector<std::string> places;
+  std::size_t place_width = 0;
+  std::size_t what_width = 0;
+  for (const SourceRow& row : rows) {
+    places.push_back(short_path(task, row.file) + (row.line > 0 ? fmt::format(":{}", row.line) : ""));
+    place_width = std::max(place_width, places.back().size());
+    if (!row.what.empty()) what_width = std::max(what_width, row.what.size() + 3);
+  }
+  std::vector<std::string> lines;
+  lines.reserve(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    lines.push_back("  " + trim(fmt::format("{:{}}  {:{}}{}", places[i], place_width, rows[i].what, what_width,
+                                            source_line(rows[i].file, rows[i].line))));
+  }
+  return lines;
+}
+
+std::vector<std::string> describe_finding(const TaskEntry& task, const json& finding) {
+  const json& witness = finding.at("witness");
+  std::vector<std::string> lines = {fmt::format("{}: {}", finding.value("kind", ""), finding.value("message", ""))};
+  for (const std::string& line : source_table(task, rows_of(finding))) lines.push_back(line);
+  if (witness.contains("index")) {
+    lines.push_back(fmt::format("at [{}] of output {}",
+                                fmt::join(witness.at("index").get<std::vector<std::int64_t>>(), ", "),
+                                witness.value("output", 0)));
+  }
+  for (const auto& [key, label] : {std::pair{"got", "kernel:   "}, std::pair{"want", "reference:"}}) {
+    const std::string formula = witness.value(std::string(key) + "_formula", "");
+    if (witness.contains(key)) {
+      lines.push_back(
+          fmt::format("{} {}{}", label, show_value(witness.at(key)), formula.empty() ? "" : "  = " + formula));
+    }
+  }
+  for (const json& input : witness.value("inputs", json::array())) lines.push_back(show_input(input));
+  if (witness.contains("config")) lines.push_back("autotune config: " + show_value(witness.at("config")));
+  return lines;
+}
+
+}  // namespace lark

@@ -1,0 +1,295 @@
+// The steps of one attempt, and what is cached of each.
+#include "coordinator/attempt.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "common/hash.h"
+#include "common/problem.h"
+
+namespace lark {
+namespace {
+
+constexpr int kMaxPlans = 5;
+// A range takes many attempts, so each is replayed whole only if that is quick.
+constexpr std::uint64_t kMostCostInARange = 5'000'000;
+
+void note_search(pb::Variant& variant, const std::string& note) {
+  if (!note.empty() && std::ranges::count(variant.problem().searched(), note) == 0) {
+    variant.mutable_problem()->add_searched(note);
+  }
+}
+
+// Every cache entry is keyed by the toolchain and by the very texts that Lean read.
+class Attempt {
+ public:
+  Attempt(pb::TaskState& state, const pb::Job& job, const pb::Outcome& outcome, Cache& cache)
+      : state_(state),
+        task_(state.task()),
+        result_(*state.mutable_result()),
+        job_(job),
+        outcome_(outcome),
+        cache_(cache),
+        index_(static_cast<int>(job.variant())) {}
+
+  NextJobs run() {
+    if (outcome_.has_description()) *result_.mutable_description() = outcome_.description();
+    if (outcome_.has_problem()) failed(outcome_.problem());
+    if (outcome_.has_translation()) translated();
+    if (outcome_.has_cuts()) planned();
+    if (outcome_.has_rejection()) plan_rejected();
+    if (outcome_.has_segments()) plan_checked();
+    if (outcome_.has_receipt()) segment_checked();
+    if (outcome_.has_acceptance()) composed();
+    if (outcome_.has_candidates()) searched();
+    if (outcome_.has_replay()) replayed();
+    if (!next_.finished) conclude_if_all_are_done();
+    if (next_.finished) next_.jobs.clear();
+    return next_;
+  }
+
+ private:
+  pb::Variant& variant() { return *result_.mutable_variants(index_); }
+  std::string failure_subject() { return "failure " + variant().text() + variant().cuts(); }
+  std::string refutation_subject() { return "refutation " + variant().text() + variant().compiled(); }
+  std::string replay_subject() { return "replay " + variant().text() + variant().compiled() + variant().candidates(0); }
+
+  std::string key_of(const std::string& subject) const { return sha256(state_.toolchain() + " " + subject); }
+
+  template <typename Message>
+  std::optional<Message> recall(const std::string& subject) {
+    const auto bytes = task_.no_cache() ? std::nullopt : cache_.get(key_of(subject));
+    Message message;
+    if (!bytes || !message.ParseFromString(*bytes)) return std::nullopt;
+    state_.set_used_cache(true);
+    return message;
+  }
+
+  void remember(const std::string& subject, const google::protobuf::MessageLite& answer) {
+    if (outcome_.toolchain() == state_.toolchain()) cache_.put(key_of(subject), answer.SerializeAsString());
+  }
+
+  void add_job(pb::Job::Kind kind, std::uint32_t segment = 0) {
+    pb::Job& job = next_.jobs.emplace_back();
+    job.set_kind(kind);
+    job.set_variant(index_);
+    job.set_segment(segment);
+    if (job_.has_point()) *job.mutable_point() = job_.point();
+  }
+
+  // ---- The verdict
+
+  void stop(const pb::Problem& problem) {
+    const bool kept = problem.verdict() == pb::ERROR || problem.verdict() == pb::UNSUPPORTED;
+    result_.set_verdict(kept ? problem.verdict() : pb::UNKNOWN);
+    *result_.mutable_problem() = problem;
+    next_.finished = true;
+  }
+
+  void refute(const pb::Replay& replay) {
+    result_.set_verdict(pb::REFUTED);
+    *result_.mutable_refutation() = replay;
+    result_.set_refuted_variant(variant().label());
+    next_.finished = true;
+  }
+
+  // A variant that stays undecided does not end the attempt, since another may yet be refuted.
+  void conclude_if_all_are_done() {
+    const auto& variants = result_.variants();
+    const auto done = [](const pb::Variant& variant) { return variant.has_acceptance() || variant.undecided(); };
+    if (!std::ranges::all_of(variants, done)) return;
+    if (const auto open = std::ranges::find_if(variants, &pb::Variant::undecided); open != variants.end()) {
+      return stop(open->problem());
+    }
+    const auto proved = [](const pb::Variant& variant) { return variant.acceptance().verdict() == pb::PROVED; };
+    result_.set_verdict(std::ranges::all_of(variants, proved) ? pb::PROVED : pb::SAFE);
+    next_.finished = true;
+  }
+
+  void failed(const pb::Problem& problem) {
+    if (job_.kind() == pb::Job::TRANSLATE) return stop(problem);
+    if (!is_proof_job(job_.kind())) return hunt_failed(problem);
+    const bool from_checker = job_.kind() == pb::Job::CHECK_PLAN || job_.kind() == pb::Job::SEGMENT;
+    if (from_checker && problem.repeatable()) remember(failure_subject(), problem);
+    give_up_proof(problem);
+  }
+
+  // ---- Choosing the route
+
+  void translated() {
+    if (outcome_.translation().variants().empty()) return stop(make_problem(pb::ERROR, "capture recorded nothing"));
+    state_.set_toolchain(outcome_.toolchain());
+    for (const pb::Variant& translated : outcome_.translation().variants()) {
+      pb::Variant& added = *result_.add_variants();
+      added.set_label(translated.label());
+      added.set_text(translated.text());
+      added.set_compiled(translated.compiled());
+      added.set_has_reference(translated.has_reference());
+      added.set_has_open_integers(translated.has_open_integers());
+      added.set_cost(translated.cost());
+      *added.mutable_steps() = translated.steps();
+    }
+    for (index_ = 0; index_ < result_.variants_size() && !next_.finished; ++index_) begin_variant();
+  }
+
+  bool is_small() {
+    return variant().cost() <=
+           (task_.ranges().empty() ? task_.max_cost() : std::min(task_.max_cost(), kMostCostInARange));
+  }
+
+  // Why no proof will do, if none will.
+  std::optional<std::string> bar_to_proof() {
+    if (!task_.ranges().empty()) return "a range of sizes can be searched, but not proved";
+    if (variant().has_open_integers()) return "a task that leaves integers open can be searched, but not proved";
+    if (!task_.trust_kernel_only()) return std::nullopt;
+    return "--trust kernel allows only Lean's three standard axioms, but LARK proves by native evaluation, which "
+           "also trusts Lean's compiler";
+  }
+
+  void begin_variant() {
+    if (const auto replay = recall<pb::Replay>(refutation_subject())) return refute(*replay);
+    if (const auto bar = bar_to_proof()) return begin_hunt(make_problem(pb::UNKNOWN, *bar), false);
+    if (const auto acceptance = recall<pb::Acceptance>("acceptance " + variant().text())) {
+      *variant().mutable_acceptance() = *acceptance;
+    } else if (is_small()) {
+      add_job(pb::Job::PLAN);
+    } else {
+      begin_hunt(
+          make_problem(pb::UNKNOWN,
+                       fmt::format("too costly to evaluate: about {:.2g} operations, and --max-cost is {:.2g}",
+                                   static_cast<double>(variant().cost()), static_cast<double>(task_.max_cost()))),
+          false);
+    }
+  }
+
+  // ---- The proof
+
+  void planned() {
+    variant().set_cuts(outcome_.cuts());
+    if (const auto problem = recall<pb::Problem>(failure_subject())) return give_up_proof(*problem);
+    add_job(pb::Job::CHECK_PLAN);
+  }
+
+  void plan_rejected() {
+    pb::Rejection& rejection = *variant().add_rejections();
+    rejection.set_cuts(variant().cuts());
+    rejection.set_reason(outcome_.rejection());
+    if (variant().rejections_size() < kMaxPlans) return add_job(pb::Job::PLAN);
+    give_up_proof(
+        make_problem(pb::UNKNOWN, fmt::format("Lean rejected {} plans; the last: {}", kMaxPlans, rejection.reason())));
+  }
+
+  void plan_checked() {
+    *variant().mutable_segments() = outcome_.segments().blobs();
+    for (int i = 0; i < variant().segments_size(); ++i) {
+      if (const auto receipt = recall<pb::Receipt>("receipt " + variant().segments(i))) {
+        *variant().add_receipts() = *receipt;
+      } else {
+        add_job(pb::Job::SEGMENT, i);
+      }
+    }
+    variant().set_open_segments(next_.jobs.size());
+    if (next_.jobs.empty()) add_job(pb::Job::COMPOSE);
+  }
+
+  void segment_checked() {
+    remember("receipt " + outcome_.receipt().segment(), outcome_.receipt());
+    *variant().add_receipts() = outcome_.receipt();
+    variant().set_open_segments(variant().open_segments() - 1);
+    if (variant().open_segments() == 0) add_job(pb::Job::COMPOSE);
+  }
+
+  void composed() {
+    if (outcome_.acceptance().verdict() != (variant().has_reference() ? pb::PROVED : pb::SAFE)) {
+      return stop(make_problem(pb::UNKNOWN, "the gate and the reader disagree on whether the task has a reference"));
+    }
+    remember("acceptance " + variant().text(), outcome_.acceptance());
+    *variant().mutable_acceptance() = outcome_.acceptance();
+  }
+
+  void give_up_proof(const pb::Problem& problem) {
+    if (problem.verdict() == pb::ERROR) return stop(problem);
+    // If Lean gave no answer, the task may be too large for a whole replay as well.
+    begin_hunt(problem, !problem.repeatable());
+  }
+
+  // ---- The hunt for a counterexample
+
+  void begin_hunt(const pb::Problem& problem, bool always_search) {
+    *variant().mutable_problem() = problem;
+    if (!problem.file().empty()) variant().mutable_problem()->set_variant(variant().label());
+    if (is_small()) variant().add_candidates("");
+    variant().set_wants_search(always_search || !is_small() || variant().has_open_integers());
+    hunt();
+  }
+
+  void hunt() {
+    while (!variant().candidates().empty()) {
+      const auto replay = recall<pb::Replay>(replay_subject());
+      if (!replay) return add_job(pb::Job::REPLAY);
+      drop_candidate(replay->message());
+    }
+    if (!variant().wants_search()) return variant().set_undecided(true);
+    variant().set_wants_search(false);
+    add_job(pb::Job::SEARCH);
+  }
+
+  void drop_candidate(const std::string& why) {
+    const bool whole = variant().candidates(0).empty();
+    if (why != variant().problem().message()) {
+      note_search(variant(), (whole ? "no counterexample: " : "a suspect of Z3's did not replay: ") + why);
+    }
+    variant().mutable_candidates()->DeleteSubrange(0, 1);
+  }
+
+  void searched() {
+    note_search(variant(), outcome_.candidates().searched());
+    *variant().mutable_candidates() = outcome_.candidates().blobs();
+    hunt();
+  }
+
+  void replayed() {
+    const pb::Replay& replay = outcome_.replay();
+    if (!replay.findings().empty()) {
+      remember(refutation_subject(), replay);
+      return refute(replay);
+    }
+    remember(replay_subject(), replay);
+    drop_candidate(replay.message());
+    hunt();
+  }
+
+  void hunt_failed(const pb::Problem& problem) {
+    if (job_.kind() == pb::Job::SEARCH) {
+      note_search(variant(), problem.message());
+    } else if (problem.verdict() == pb::ERROR && variant().candidates(0).empty()) {
+      return stop(problem);  // with no candidate, only the task can be at fault
+    } else {
+      drop_candidate(problem.message());
+    }
+    hunt();
+  }
+
+  pb::TaskState& state_;
+  const pb::Task& task_;
+  pb::Result& result_;
+  const pb::Job& job_;
+  const pb::Outcome& outcome_;
+  Cache& cache_;
+  int index_;  // of the variant in hand
+  NextJobs next_;
+};
+
+}  // namespace
+
+bool is_proof_job(pb::Job::Kind kind) {
+  return kind == pb::Job::PLAN || kind == pb::Job::CHECK_PLAN || kind == pb::Job::SEGMENT || kind == pb::Job::COMPOSE;
+}
+
+NextJobs advance_attempt(pb::TaskState& state, const pb::Job& job, const pb::Outcome& outcome, Cache& cache) {
+  return Attempt(state, job, outcome, cache).run();
+}
+
+}  // namespace lark

@@ -1,0 +1,28 @@
+// Chooses the sizes at which to attempt a task that has ranges, so as to find a failure and then the smallest one.
+//
+// It tries the smallest sizes, asks Z3 about a single range, and then climbs to the largest. From a failing point it
+// minimises one range after another, by Z3's hint where there is one and else by bisection.
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "common/protocol.pb.h"
+
+namespace lark {
+
+struct RangesDone {};
+
+// A point to attempt, a question for Z3, or the end. The caller records each answer in the state: a point in `passed`
+// or `failing`, and a hint, even an empty one, under its axis.
+std::variant<pb::Point, pb::SizeQuestion, RangesDone> next_in_ranges(const pb::Task& task, pb::RangeState& state);
+
+// For a state with a failing point.
+pb::Smallest smallest_of(const pb::Task& task, const pb::RangeState& state);
+
+bool is_in_range(const pb::SizeRange& range, std::int64_t size);
+
+// "M=3, N=300".
+std::string show_point(const pb::Task& task, const pb::Point& point);
+
+}  // namespace lark

@@ -1,0 +1,192 @@
+// The jobs that hunt for a counterexample, at single sizes and through ranges.
+#include <random>
+
+#include "tests/farm/scripted_farm.h"
+
+namespace lark {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class HuntTest : public ScriptedFarm {
+ protected:
+  static void add_finding(pb::Outcome& outcome) { outcome.mutable_replay()->add_findings()->set_json("{}"); }
+
+  static void faulty(const pb::Assignment&, pb::Outcome& outcome) {
+    if (outcome.has_receipt()) *outcome.mutable_problem() = failed_obligation().problem();
+    if (outcome.has_replay()) add_finding(outcome);
+  }
+
+  void add_range(const std::string& name, std::int64_t low, std::int64_t high, std::int64_t step = 1) {
+    pb::SizeRange& range = *task.add_ranges();
+    range.set_name(name);
+    range.set_low(low);
+    range.set_high(high);
+    range.set_step(step);
+  }
+
+  using Sizes = std::vector<std::int64_t>;
+
+  // Runs a task that fails at some sizes, with Z3 giving this hint. Returns the sizes of each attempt.
+  std::vector<Sizes> walk(const std::function<bool(const Sizes&)>& fails, std::optional<std::int64_t> hint = {}) {
+    std::vector<Sizes> attempts;
+    store.cached.clear();
+    submit();
+    drain([&](const pb::Assignment& assignment, pb::Outcome& outcome) {
+      const Sizes sizes(assignment.job().point().sizes().begin(), assignment.job().point().sizes().end());
+      if (assignment.job().kind() == pb::Job::TRANSLATE) attempts.push_back(sizes);
+      if (outcome.has_replay() && fails(sizes)) add_finding(outcome);
+      if (!outcome.has_size_hint() || !hint) return;
+      if (assignment.question().samples().empty()) {
+        outcome.mutable_wanted_samples()->add_sizes(assignment.question().range().high());
+      } else {
+        outcome.mutable_size_hint()->set_size(*hint);
+        outcome.mutable_size_hint()->set_complete(true);
+      }
+    });
+    return attempts;
+  }
+
+  Sizes smallest() {
+    const pb::Point point = result().smallest().point();
+    return {point.sizes().begin(), point.sizes().end()};
+  }
+};
+
+TEST_F(HuntTest, AFailedObligationIsReplayedAndTheRefutationIsCached) {
+  submit();
+  EXPECT_THAT(drain(faulty), ElementsAre("translate", "plan", "check-plan", "segment", "replay", "reproduce"));
+  EXPECT_EQ(result().verdict(), pb::REFUTED);
+  EXPECT_EQ(result().refutation().findings(0).reproducer(), "a reproducer");
+  submit();
+  EXPECT_THAT(drain(), ElementsAre("translate", "reproduce"));
+  EXPECT_EQ(result().verdict(), pb::REFUTED);
+  EXPECT_TRUE(result().cached());
+}
+
+TEST_F(HuntTest, OnlyAReplayCanRefute) {
+  pb::Outcome finding;
+  add_finding(finding);
+  task.set_no_cache(true);
+  for (const auto kind : {pb::Job::TRANSLATE, pb::Job::PLAN, pb::Job::SEGMENT, pb::Job::SEARCH}) {
+    has_open_integers = kind == pb::Job::SEARCH;
+    for (const pb::Outcome& claim : {finding, outcome_of(make_problem(pb::REFUTED, "trust me"))}) {
+      submit();
+      drain(answer(kind, claim));
+      EXPECT_EQ(result().verdict(), pb::UNKNOWN) << name_of(kind);
+    }
+  }
+}
+
+TEST_F(HuntTest, AnUndecidedConfigDoesNotHideARefutedOne) {
+  texts = {"a", "b"};
+  submit();
+  drain([](const pb::Assignment& assignment, pb::Outcome& outcome) {
+    if (!outcome.has_replay() || assignment.variant().text() == "b") faulty(assignment, outcome);
+  });
+  EXPECT_EQ(result().verdict(), pb::REFUTED);
+  EXPECT_EQ(result().refuted_variant(), "config b");
+}
+
+TEST_F(HuntTest, OpenIntegersAreSearchedAndNeverProved) {
+  has_open_integers = true;
+  submit();
+  EXPECT_THAT(drain(), ElementsAre("translate", "replay", "search"));
+  EXPECT_EQ(result().verdict(), pb::UNKNOWN);
+  EXPECT_THAT(result().problem().searched(), Contains("Z3 looked"));
+}
+
+TEST_F(HuntTest, ACostlyTaskReplaysOnlyCandidatesUntilOneHolds) {
+  cost = task.max_cost() + 1;
+  submit();
+  const auto jobs = drain([](const pb::Assignment& assignment, pb::Outcome& outcome) {
+    if (outcome.has_candidates()) {
+      for (const char* blob : {"spurious", "malformed", "real", "unneeded"})
+        outcome.mutable_candidates()->add_blobs(blob);
+    }
+    if (!outcome.has_replay()) return;
+    if (assignment.variant().candidates(0) == "real") add_finding(outcome);
+    if (assignment.variant().candidates(0) == "malformed") outcome = outcome_of(make_problem(pb::ERROR, "no parse"));
+  });
+  EXPECT_THAT(jobs, ElementsAre("translate", "search", "replay", "replay", "replay", "reproduce"));
+  EXPECT_EQ(result().verdict(), pb::REFUTED);
+}
+
+TEST_F(HuntTest, AProofThatRunsOutOfTimeIsFollowedByASearch) {
+  submit();
+  EXPECT_THAT(drain(answer(pb::Job::SEGMENT, outcome_of(make_problem(pb::UNKNOWN, "timeout")))), Contains("search"));
+  EXPECT_EQ(result().problem().message(), "timeout");
+}
+
+TEST_F(HuntTest, ALostReproducerLeavesTheVerdict) {
+  submit();
+  drain([](const pb::Assignment& assignment, pb::Outcome& outcome) {
+    faulty(assignment, outcome);
+    if (outcome.has_reproducers()) outcome.set_fault("died");
+  });
+  EXPECT_EQ(result().verdict(), pb::REFUTED);
+}
+
+TEST_F(HuntTest, AShortRangeIsTriedWholeAndStillNotProved) {
+  add_range("N", 8, 32, 8);
+  EXPECT_THAT(walk([](const Sizes&) { return false; }), ElementsAre(Sizes{8}, Sizes{16}, Sizes{24}, Sizes{32}));
+  EXPECT_EQ(result().verdict(), pb::UNKNOWN);
+  EXPECT_THAT(result().problem().searched(0), HasSubstr("N=8; N=16; N=24; N=32"));
+  walk([](const Sizes& sizes) { return sizes[0] == 24; });
+  EXPECT_EQ(smallest(), Sizes{24});
+  EXPECT_EQ(result().smallest().method(), pb::Smallest::EXHAUSTIVE);
+}
+
+TEST_F(HuntTest, AHintFromZ3IsReplayedAndSoIsTheSizeBelowIt) {
+  add_range("T", 1, 1'000'000);
+  EXPECT_THAT(walk([](const Sizes& sizes) { return sizes[0] >= 5000; }, 5000),
+              ElementsAre(Sizes{1}, Sizes{2}, Sizes{3}, Sizes{5000}, Sizes{4999}));
+  EXPECT_EQ(smallest(), Sizes{5000});
+  EXPECT_EQ(result().smallest().method(), pb::Smallest::Z3);
+}
+
+TEST_F(HuntTest, WithAWrongHintOrNoneBisectionFindsTheThreshold) {
+  add_range("T", 4, 1'000'000, 4);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the cases must be the same each time
+  for (int round = 0; round < 30; ++round) {
+    const auto threshold = static_cast<std::int64_t>(4 * (1 + random() % 250'000));
+    const std::vector<std::optional<std::int64_t>> hints = {std::nullopt, threshold + 400, threshold - 400,
+                                                            threshold + 1, -8};
+    const auto attempts = walk([&](const Sizes& sizes) { return sizes[0] >= threshold; }, hints[round % hints.size()]);
+    EXPECT_EQ(smallest(), Sizes{threshold});
+    EXPECT_EQ(result().smallest().method(), pb::Smallest::BISECTION);
+    EXPECT_LE(attempts.size(), 28U);
+    for (const Sizes& sizes : attempts) EXPECT_TRUE(sizes[0] % 4 == 0 && sizes[0] >= 4 && sizes[0] <= 1'000'000);
+  }
+}
+
+TEST_F(HuntTest, SeveralRangesAreMinimisedInTurn) {
+  add_range("M", 1, 1000);
+  add_range("N", 1, 1000);
+  walk([](const Sizes& sizes) { return sizes[0] >= 7 && sizes[1] >= 300; });
+  EXPECT_EQ(smallest(), (Sizes{7, 300}));
+}
+
+TEST_F(HuntTest, ARangeWhoseTaskNeverLoadsIsAnErrorAtItsFirstSize) {
+  add_range("N", 1, 1'000'000);
+  submit();
+  EXPECT_EQ(drain(answer(pb::Job::TRANSLATE, outcome_of(make_problem(pb::ERROR, "NameError")))).size(), 3U);
+  EXPECT_EQ(result().verdict(), pb::ERROR);
+  EXPECT_EQ(result().problem().message(), "NameError (at N=1)");
+}
+
+TEST_F(HuntTest, WhenTimeRunsOutARangeReportsTheBestSoFar) {
+  add_range("N", 1, 1'000'000);
+  walk([&](const Sizes& sizes) {
+    if (sizes[0] > 100) store.time += task.timeout_seconds();
+    return sizes[0] > 100;
+  });
+  EXPECT_EQ(result().verdict(), pb::REFUTED);
+  EXPECT_EQ(smallest(), Sizes{129});
+  EXPECT_EQ(result().smallest().method(), pb::Smallest::BISECTION);
+}
+
+}  // namespace
+}  // namespace lark
