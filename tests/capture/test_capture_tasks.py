@@ -136,10 +136,13 @@ def test_functions_are_captured_without_changing_this_process():
     assert not torch.cuda.is_available()
 
 
-def run_command(*arguments):
+def run_command(*arguments, lines=()):
     command = [sys.executable, "-m", "lark_verify.capture", *map(str, arguments)]
     environment = {**os.environ, "PYTHONPATH": str(PYTHON), "TRITON_INTERPRET": "1"}
-    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    given = "".join(f"{line}\n" for line in lines)
+    return subprocess.run(
+        command, input=given, env=environment, capture_output=True, text=True, check=False
+    )
 
 
 def test_the_command_applies_the_request_and_lists_what_it_read(tmp_path):
@@ -182,3 +185,29 @@ def test_the_command_refuses_another_format(tmp_path):
     process = run_command(tmp_path / "request.json", tmp_path / "out.json")
     assert process.returncode == 2
     assert "not a capture request of format 1" in process.stderr
+
+
+def test_the_server_answers_each_job_and_keeps_nothing_of_it(tmp_path):
+    leaks = (
+        "assert not hasattr(torch, 'mark') and 'GAIN' not in os.environ and not sys.stdin.read()"
+    )
+    tasks = {
+        "first": ("torch.mark = os.environ['GAIN']; print('hello')", {"GAIN": "1"}),
+        "dies": ("os.abort()", {}),
+        "clean": (leaks, {}),
+        "early": ("assert triton.knobs.runtime.debug", {"TRITON_DEBUG": "1"}),
+    }
+    jobs = ["not JSON"]
+    for name, (source, env) in tasks.items():
+        request = {"format": 1, "task": str(tmp_path / f"{name}.py"), "env": env}
+        files = {f"{name}.py": f"{PRELUDE}import os, sys\n{source}\n"}
+        write_files(tmp_path, files | {f"{name}.request": json.dumps(request)})
+        paths = {key: str(tmp_path / f"{name}.{key}") for key in ("request", "out", "log")}
+        jobs.append(json.dumps(paths))
+
+    process = run_command("--serve", lines=jobs)
+    assert (process.returncode, process.stdout.split()) == (0, ["2", "0", "-6", "0", "0"])
+    assert (tmp_path / "first.log").read_text() == "hello\n"
+    for name in ("first", "clean", "early"):
+        result = json.loads((tmp_path / f"{name}.out").read_text())
+        assert (result["status"], result["sources"]) == ("ok", [str(tmp_path / f"{name}.py")])

@@ -15,12 +15,16 @@ from collections.abc import Callable
 from lark_verify.problems import Place, TaskError
 
 
-def isolated[T](function: Callable[[], T], what: str, place: Place) -> T:
+def fork() -> int:
     sys.stdout.flush()
     sys.stderr.flush()
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of idle threads
+        return os.fork()
+
+
+def isolated[T](function: Callable[[], T], what: str, place: Place) -> T:
     reader, writer = os.pipe()
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        child = os.fork()
+    child = fork()
     if child == 0:
         try:
             with os.fdopen(writer, "wb") as pipe:

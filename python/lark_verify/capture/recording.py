@@ -75,12 +75,17 @@ def _output(recorder: Recorder, path: str, leaf: Any) -> Output:
     return Output(path, text=f"a {type(leaf).__name__}", comparable=False)
 
 
-def _results(result: Any, before: dict[str, Any], after: dict[str, Any]) -> list[tuple[str, Any]]:
+def identities(named: dict[str, Any]) -> dict[str, Any]:
+    """What the arguments' lists, dicts and attributes refer to."""
+    return {path: _identity(leaf) for path, leaf in walk_named(named).items()}
+
+
+def results_of(result: Any, before: dict[str, Any], named: dict[str, Any]) -> list[tuple[str, Any]]:
     """What was returned, then what was put in an argument's lists, dicts or public attributes."""
     returned = [] if isinstance(result, KernelHandle) else list(walk(result, "result"))
     stored = [
         (path, leaf)
-        for path, leaf in after.items()
+        for path, leaf in walk_named(named).items()
         if "._" not in path and before.get(path) != _identity(leaf)
     ]
     return [(path, leaf) for path, leaf in returned + stored if leaf is not None]
@@ -96,7 +101,7 @@ def record(
     """Never raises: what went wrong is the recording's `problem`."""
     recording = Recording()
     first_new = len(recorder.allocations)
-    before = {path: _identity(leaf) for path, leaf in walk_named(named).items()}
+    before = identities(named)
     randomness = _host_randomness()
     try:
         with recorder.tracing():
@@ -109,7 +114,7 @@ def record(
             if allocation.domain is not None:
                 raise TaskError("floats() and indices() belong in inputs()", allocation.place)
         with untraced():
-            results = _results(result, before, walk_named(named))
+            results = results_of(result, before, named)
             recording.outputs = [_output(recorder, path, leaf) for path, leaf in results]
         recorder.finish(
             [output.view["alloc"] for output in recording.outputs if output.view], place

@@ -1,6 +1,5 @@
 """What to capture."""
 
-import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,9 +27,8 @@ class Request:
         os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 
-def read_request(path: Path) -> Request:
+def parse_request(fields: Any) -> Request:
     """Raises `ValueError` for a malformed request."""
-    fields = json.loads(path.read_text())
     if not isinstance(fields, dict) or fields.get("format") != FORMAT:
         raise ValueError(f"not a capture request of format {FORMAT}")
     if not isinstance(fields.get("task"), str):

@@ -1,7 +1,7 @@
 """A task that is ready to be called: its file and its `inputs()` have run."""
 
 import gc
-from itertools import groupby
+from collections import Counter
 from typing import Any
 
 import torch
@@ -55,9 +55,11 @@ class Session:
                 value.allocation.name = name
         # A witness names the inputs that it sets, so those names must differ.
         inputs = [a for a in self.allocations if not a.is_named]
-        for place, group in groupby(sorted(inputs, key=lambda a: a.place), lambda a: a.place):
-            for number, allocation in enumerate(group, 1):
-                allocation.name = allocation.unnamed = f"tensor {number} of {place}"
+        seen: Counter[str] = Counter()
+        for allocation in inputs:
+            seen[allocation.name] += 1
+            if (number := seen[allocation.name]) > 1:
+                allocation.name = allocation.unnamed = f"{allocation.name} (no. {number})"
 
     def _mark_arguments(self) -> dict[str, Allocation]:
         tensors = {}

@@ -8,6 +8,8 @@ from triton.runtime.autotuner import Autotuner, Config
 from lark_verify.launch.compiler import CannotRunError
 from lark_verify.problems import TaskError
 
+_FIRST_CALL = ", first call"
+
 
 class ConfigSkipped(TaskError):
     """The chosen config cannot run, so the autotuner would never pick it."""
@@ -48,64 +50,100 @@ def _key(tuner: Autotuner, arguments: dict[str, Any]) -> tuple[Any, ...]:
 
 
 class Tuning:
-    """Stands in for `Autotuner.run`.
+    """Stands in for `Autotuner.run`. A subclass picks the config.
 
-    A call with a known key only launches the config. The first call also runs trials and the
-    tuner's hooks, and a kernel that reads what it writes can tell. One more variant covers that.
+    A call with a known key only launches its config. The first call also runs trials and the
+    tuner's hooks, and a kernel that reads what it writes can tell.
     """
 
-    def __init__(self, choices: Choices) -> None:
-        self._choices = choices
+    def __init__(self) -> None:
         self._chosen: dict[tuple[Any, ...], Config] = {}
 
-    def run(self, tuner: Autotuner, *args: Any, **kwargs: Any) -> Any:
+    def pick(
+        self, tuner: Autotuner, configs: list[Config], args: Any, kwargs: Any
+    ) -> tuple[Config, bool]:
+        """The config for a new key, and whether this is the call that tries it first."""
+        raise NotImplementedError
+
+    def run(self, tuner: Autotuner, /, *args: Any, **kwargs: Any) -> Any:
         tuner.nargs = dict(zip(tuner.arg_names, args, strict=False))
         if len(tuner.configs) == 1:
-            return self._launch(tuner, tuner.configs[0], args, kwargs)
+            return _launch(tuner, tuner.configs[0], args, kwargs)
         key = _key(tuner, {**tuner.nargs, **kwargs})
         if key in self._chosen:
-            return self._launch(tuner, self._chosen[key], args, kwargs)
-        configs = tuner.prune_configs(kwargs)
-        config = self._chosen[key] = configs[self._choices.choose(len(configs))]
-        self._choices.labels.append(_label(config))
+            return _launch(tuner, self._chosen[key], args, kwargs)
+        config, first_call = self.pick(tuner, tuner.prune_configs(kwargs), args, kwargs)
+        self._chosen[key] = config
         try:
-            if self._needs_trial(tuner, config, configs, args, kwargs) and self._choices.choose(2):
-                self._choices.labels[-1] += ", first call"
-                self._trial(tuner, config, args, kwargs)
-            return self._launch(tuner, config, args, kwargs)
+            if first_call:
+                _trial(tuner, config, args, kwargs)
+            return _launch(tuner, config, args, kwargs)
         except CannotRunError as error:
             if error.skipped_by_autotuner:
                 raise ConfigSkipped(error.problem.message, error.problem.place) from error
             raise
 
-    @staticmethod
-    def _needs_trial(
-        tuner: Autotuner, config: Config, configs: list[Config], args: Any, kwargs: Any
-    ) -> bool:
-        """Only the first config that can run is tried, if trials can leave a trace."""
-        for candidate in configs:
-            try:
-                kernel = tuner.fn.run(*args, **{**kwargs, "warmup": True}, **candidate.all_kwargs())
-            except CannotRunError:
-                continue
-            hooked = (
-                tuner.reset_to_zero or tuner.user_defined_pre_hook or tuner.user_defined_post_hook
-            )
-            return candidate is config and bool(hooked or kernel.rereads)
-        return False
 
-    def _trial(self, tuner: Autotuner, config: Config, args: Any, kwargs: Any) -> None:
-        arguments = {**tuner.nargs, **kwargs, **config.all_kwargs()}
-        if config.pre_hook:
-            config.pre_hook(arguments)
-        tuner.pre_hook(arguments)
-        tuner.fn.run(*args, **kwargs, **config.all_kwargs())
-        tuner.post_hook(arguments, exception=None)
-        tuner.pre_hook(arguments, reset_only=True)
+class ExploringTuning(Tuning):
+    """Offers each config as a choice, and one first call if trials can leave a trace."""
 
-    @staticmethod
-    def _launch(tuner: Autotuner, config: Config, args: Any, kwargs: Any) -> Any:
-        tuner.best_config = config
-        if config.pre_hook is not None:
-            config.pre_hook({**tuner.nargs, **kwargs, **config.all_kwargs()})
-        return tuner.fn.run(*args, **kwargs, **config.all_kwargs())
+    def __init__(self, choices: Choices) -> None:
+        super().__init__()
+        self._choices = choices
+
+    def pick(
+        self, tuner: Autotuner, configs: list[Config], args: Any, kwargs: Any
+    ) -> tuple[Config, bool]:
+        config = configs[self._choices.choose(len(configs))]
+        self._choices.labels.append(_label(config))
+        first_call = (
+            _needs_trial(tuner, config, configs, args, kwargs) and self._choices.choose(2) == 1
+        )
+        self._choices.labels[-1] += _FIRST_CALL * first_call
+        return config, first_call
+
+
+class LabelledTuning(Tuning):
+    """Makes the choices that a variant's label names."""
+
+    def __init__(self, label: str) -> None:
+        super().__init__()
+        self._labels = iter(label.split("; "))
+
+    def pick(
+        self, tuner: Autotuner, configs: list[Config], args: Any, kwargs: Any
+    ) -> tuple[Config, bool]:
+        label = next(self._labels, "")
+        named = (config for config in configs if _label(config) == label.removesuffix(_FIRST_CALL))
+        return next(named, configs[0]), label.endswith(_FIRST_CALL)
+
+
+def _needs_trial(
+    tuner: Autotuner, config: Config, configs: list[Config], args: Any, kwargs: Any
+) -> bool:
+    """Only the first config that can run is tried."""
+    for candidate in configs:
+        try:
+            kernel = tuner.fn.run(*args, **{**kwargs, "warmup": True}, **candidate.all_kwargs())
+        except CannotRunError:
+            continue
+        hooked = tuner.reset_to_zero or tuner.user_defined_pre_hook or tuner.user_defined_post_hook
+        return candidate is config and bool(hooked or kernel.rereads)
+    return False
+
+
+def _trial(tuner: Autotuner, config: Config, args: Any, kwargs: Any) -> None:
+    arguments = {**tuner.nargs, **kwargs, **config.all_kwargs()}
+    if config.pre_hook:
+        config.pre_hook(arguments)
+    tuner.pre_hook(arguments)
+    tuner.fn.run(*args, **kwargs, **config.all_kwargs())
+    tuner.post_hook(arguments, exception=None)
+    tuner.pre_hook(arguments, reset_only=True)
+
+
+def _launch(tuner: Autotuner, config: Config, args: Any, kwargs: Any) -> Any:
+    tuner.best_config = config
+    if config.pre_hook is not None:
+        config.pre_hook({**tuner.nargs, **kwargs, **config.all_kwargs()})
+    return tuner.fn.run(*args, **kwargs, **config.all_kwargs())

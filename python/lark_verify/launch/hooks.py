@@ -18,7 +18,7 @@ from lark_verify.launch.arguments import (
     flatten,
     with_pointers,
 )
-from lark_verify.launch.autotune import Choices, Tuning
+from lark_verify.launch.autotune import Choices, ExploringTuning
 from lark_verify.launch.compiler import CannotRunError, Compiled, Compiler, target_of
 from lark_verify.problems import Unsupported, here
 from lark_verify.tensors.memory import untraced
@@ -115,7 +115,7 @@ class Launcher:
         self._compiler = Compiler(device)
 
     def install(self, choices: Choices) -> None:
-        tuning = Tuning(choices)
+        tuning = ExploringTuning(choices)
         JITFunction.run = lambda function, /, *args, **kwargs: self.run(function, *args, **kwargs)
         Autotuner.run = lambda tuner, /, *args, **kwargs: tuning.run(tuner, *args, **kwargs)
 

@@ -5,6 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import cache
 from types import FunctionType, SimpleNamespace
 from typing import Any, NoReturn
 
@@ -123,10 +124,11 @@ def install(device: Device) -> None:
     torch.utils._device.DeviceContext.__torch_function__ = _pass_through
     torch.compile = torch.jit.script = torch.compiler.disable = _leave_uncompiled
     torch.compiler.assume_constant_result = torch.compiler.allow_in_graph = _leave_uncompiled
-    _bypass_dynamo()
+    bypass_dynamo()
 
 
-def _bypass_dynamo() -> None:
+@cache
+def bypass_dynamo() -> None:
     """Many of PyTorch's functions import Dynamo, which takes a second, only to switch it off."""
     wrapper = torch._disable_dynamo(lambda: None).__code__
     for function in gc.get_objects():

@@ -112,6 +112,11 @@ class Allocation:
         cells = self._cells if isinstance(self._cells, Cell) else self._cells.clone()
         start._cells = Cell.UNWRITTEN if unwritten else cells
 
+    def rewind(self) -> None:
+        """Undoes the steps that `inputs()` recorded on it."""
+        if self.start is not None:
+            self._bytes, self._cells, self.start = self.start._bytes, self.start._cells, None
+
     def at_start(self) -> "Allocation":
         """It as the programs find it, before their first step."""
         if self.start is None:

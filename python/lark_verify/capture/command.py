@@ -1,0 +1,85 @@
+"""The command: one capture, or a server that forks one for each line that it reads.
+
+Importing PyTorch takes several times as long as a capture. The server pays for that once. It runs
+no task code itself, so nothing passes from one task to the next.
+"""
+
+import gc
+import importlib
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import NoReturn
+
+from lark_verify.capture.isolation import fork
+from lark_verify.capture.request import Request, parse_request
+
+# Variables that Python, PyTorch or Triton may have read before a fork could set them.
+_READ_ON_IMPORT = ("PYTHON", "TORCH", "PYTORCH", "TRITON", "LD_", "NPY_", "ATEN_")
+# What a capture would otherwise import on first use.
+_LATE_IMPORTS = ("numpy.random", "triton.language.extra.cuda", "triton.language.extra.hip")
+
+
+def exit_now(status: int) -> NoReturn:
+    """Tearing PyTorch down is slow, and a task's threads must not keep the process alive."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def _load(request: Request) -> ModuleType:
+    """Imports PyTorch and Triton, which read the environment."""
+    request.apply_environment()
+    gc.disable()  # These imports make many objects and no garbage.
+    module = importlib.import_module("lark_verify.capture.run")
+    gc.enable()
+    return module
+
+
+def capture_to_file(request_path: Path, out: Path) -> int:
+    try:
+        request = parse_request(json.loads(request_path.read_text()))
+    except (OSError, ValueError) as error:
+        print(f"{request_path}: {error}", file=sys.stderr)
+        return 2
+    if "torch" in sys.modules and any(name.startswith(_READ_ON_IMPORT) for name in request.env):
+        os.execl(sys.executable, sys.executable, "-m", "lark_verify.capture", request_path, out)
+    out = out.absolute()  # The task may change the working directory.
+    out.write_text(json.dumps(_load(request).capture(request), allow_nan=False))
+    return 0
+
+
+def _serve_one(line: str) -> NoReturn:
+    try:
+        job = json.loads(line)
+        log = os.open(job["log"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        sys.stdin = os.fdopen(0, closefd=False)  # The old one has read ahead, into other jobs.
+        os.dup2(log, 1)
+        os.dup2(log, 2)
+        os.chdir(job.get("cwd", "."))
+        exit_now(capture_to_file(Path(job["request"]), Path(job["out"])))
+    except BaseException:
+        traceback.print_exc()
+    exit_now(2)
+
+
+def serve() -> int:
+    """Reads lines of JSON with the paths `request`, `out`, `log` and perhaps `cwd`.
+
+    Answers each with a line: the capture's exit status, or minus the signal that ended it.
+    """
+    _load(Request(Path()))
+    for name in _LATE_IMPORTS:
+        importlib.import_module(name)
+    importlib.import_module("lark_verify.tensors.cuda").bypass_dynamo()
+    gc.freeze()
+    for line in sys.stdin:
+        child = fork()
+        if child == 0:
+            _serve_one(line)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+    return 0
