@@ -21,7 +21,8 @@ def test_domains_are_recorded_and_said_in_words(tmp_path):
         tmp_path,
         task(
             "x = floats((2, 3), low=0, high=1.5, also=(-math.inf,), dtype=torch.bfloat16)",
-            "return x, indices((2, 2), low=1, high=9, distinct=True, sorted=True, padding=-1).cuda()",
+            "y = indices((2, 2), low=1, high=9, distinct=True, sorted=True, padding=-1)",
+            "return x, y.cuda()",
         ),
     )
     assert captured.allocation("x")["init"] == {"floats": {"low": 0, "high": 1.5, "also": ["-inf"]}}

@@ -24,7 +24,8 @@ def test_each_kind_of_argument(tmp_path):
         def inputs(N=3, dtype=torch.float16):
             x = torch.randn(2, N + 1, dtype=dtype, device="cuda")[:, :N]
             table = torch.tensor([0.5, -math.inf])
-            return x, x[1], torch.empty(4), scratch(torch.empty(2)), table, torch.randperm(5), 1e-6, None
+            out, work = torch.empty(4), scratch(torch.empty(2))
+            return x, x[1], out, work, table, torch.randperm(5), 1e-6, None
     """,
         sizes={"dtype": "bfloat16"},
     )

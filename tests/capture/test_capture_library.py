@@ -1,4 +1,4 @@
-"""A library loads without its dependencies, and means what an ordinary import would make it mean."""
+"""A library loads without its dependencies, and means what it does after an ordinary import."""
 
 import subprocess
 import sys
@@ -72,7 +72,12 @@ SAME_AS_IMPORT = {
         "lib/a.py": "T = {'b': 1}\ndef value(): return T['b']\nT.update(b=2)\nT['b'] += 1"
     },
     "redefinition": {
-        "lib/a.py": "def value(): return 1\nold = value\nif old():\n    def value(): return old() + 1"
+        "lib/a.py": """
+            def value(): return 1
+            old = value
+            if old():
+                def value(): return old() + 1
+        """,
     },
     "class body": {"lib/a.py": "B = [1]\nclass C:\n    b = B[0]\nB[0] = 2\nvalue = lambda: C.b"},
     "global": {"lib/a.py": "B = 1\ndef up():\n    global B\n    B = 2\nup()\nvalue = lambda: B"},
@@ -85,7 +90,12 @@ SAME_AS_IMPORT = {
         "lib/b.py": "T = []\ndef register(f): T.append(f)",
     },
     "import for effect": {
-        "lib/a.py": "from . import patch\nimport lib.more\nfrom .b import T\nvalue = lambda: sum(T)",
+        "lib/a.py": """
+            from . import patch
+            import lib.more
+            from .b import T
+            value = lambda: sum(T)
+        """,
         "lib/b.py": "T = [1]",
         "lib/patch.py": "from .b import T\nT.append(2)",
         "lib/more.py": "from .b import T\nT.append(4)",
@@ -95,7 +105,12 @@ SAME_AS_IMPORT = {
         "lib/b.py": "B = 1\ndef up():\n    global B\n    B = 2",
     },
     "patched later": {
-        "lib/a.py": "from .b import f\nfrom . import b\nb.f = lambda: 2\nvalue = lambda: f() * 10 + b.f()",
+        "lib/a.py": """
+            from .b import f
+            from . import b
+            b.f = lambda: 2
+            value = lambda: f() * 10 + b.f()
+        """,
         "lib/b.py": "def f(): return 1",
     },
     "star": {"lib/a.py": "from .b import *", "lib/b.py": "def value(): return 3"},
@@ -104,7 +119,14 @@ SAME_AS_IMPORT = {
         "lib/a/value.py": "def value(): return 5",
     },
     "fallback": {
-        "lib/a.py": "try:\n    import absent\n    B = 1\nexcept ImportError:\n    B = 2\nvalue = lambda: B"
+        "lib/a.py": """
+            try:
+                import absent
+                B = 1
+            except ImportError:
+                B = 2
+            value = lambda: B
+        """,
     },
 }
 

@@ -24,7 +24,8 @@ CASES = {
     "long tail": "return F.elu(x), F.mish(x), F.leaky_relu(x), F.logsigmoid(x), F.glu(x)",
     "arithmetic": "return 1 - x, x // 0.3, x.lerp(y, 0.3), x.addcmul(y, y), 2**x, ids // 2",
     "products": "return x[0] @ y[0], x @ y[0], F.linear(x, y, y[0, :4]), x[0].outer(y[0])",
-    "einsum": "return torch.einsum('ab,cb->ca', x, y), x[None].baddbmm(y[None, :, :4], x[None], beta=2)",
+    "einsum": "return torch.einsum('ab,cb->ca', x, y)",
+    "batched": "return x[None].baddbmm(y[None, :, :4], x[None], beta=2), torch.stack([x, y], 1)",
     "attention": """
         q, k = x.view(1, 4, 3, 2), y.view(1, 2, 6, 2)
         attend = F.scaled_dot_product_attention
@@ -34,18 +35,21 @@ CASES = {
             attend(q[:, :2], k, k, mask, scale=0.3).flatten(),
             attend(q[:, :2], k, k, y[:3]).flatten(),
         )""",
-    "moves": "return x.repeat(2, 1, 2), x.flip(0, 1), x.roll(1, 1), x.tril(1), x.triu(), torch.stack([x, y], 1)",
-    "padding": "return F.pad(x, (1, 2), value=3.0), torch.cat([x, torch.empty(0)]), x.diag()",
-    "indexing": "return x[ids], x[:, [1, -1]], F.embedding(ids, x), x.index_select(1, ids), F.one_hot(ids)",
-    "masks": "return x[:3][ids > 0], x[:3, 0].masked_select(ids > 0), x.masked_fill(y > 0, -math.inf)",
+    "moves": "return x.repeat(2, 1, 2), x.flip(0, 1), x.roll(1, 1), x.tril(1), x.triu()",
+    "padding": "return F.pad(x, (1, 2), value=3.0), torch.cat([x, torch.empty(0)])",
+    "diagonals": "return x.diag(), torch.eye(3)",
+    "indexing": "return x[ids], x[:, [1, -1]], F.embedding(ids, x)",
+    "selecting": "return x.index_select(1, ids), F.one_hot(ids), x.masked_fill(y > 0, -math.inf)",
+    "masks": "return x[:3][ids > 0], x[:3, 0].masked_select(ids > 0)",
     "repeats": "return x.repeat_interleave(2, 0), x[:3].repeat_interleave(ids, 0), ids.unique()",
     "orders": "return *x.sort(descending=True), *x.topk(2), x.argsort(0), ids.argsort(stable=True)",
-    "factories": "return torch.arange(1, 2, 0.25), torch.arange(3.0), torch.eye(3), torch.linspace(0, 1, 5)",
+    "ranges": "return torch.arange(1, 2, 0.25), torch.arange(3.0), torch.linspace(0, 1, 5)",
     "casts": "return x.to(torch.int32), x.half().float(), x.t().contiguous(), x.view(torch.int32)",
-    "losses": "return F.cross_entropy(x[:3], ids), F.mse_loss(x, y), F.kl_div(x, y.abs(), reduction='sum')",
-    "in place": "x.mul_(2).add_(y, alpha=3).clamp_(0); y[1].zero_(); y[:, 2].fill_(ids[0]); ids <<= 1",
+    "losses": "return F.cross_entropy(x[:3], ids), F.mse_loss(x, y), F.smooth_l1_loss(x, y)",
+    "in place": "x.mul_(2).add_(y, alpha=3).clamp_(0); y[1].zero_(); y[:, 2].fill_(ids[0])",
     "assignment": "x[1:, ::2] = y[0, :3]; y[y > 0] = 5; x[:3][ids > 0] = y[:2]; x[0, 0] = 1",
-    "scatters": "x.index_add_(0, ids, y[:3]); y.index_put_((ids,), x[:3], accumulate=True); x.tril_()",
+    "scatters": "x.index_add_(0, ids, y[:3]); y.index_put_((ids,), x[:3], accumulate=True)",
+    "more in place": "x.tril_(); ids <<= 1",
     "halves": "x[:, :3] += x[:, 3:]; y[::2].copy_(y[1::2]); h = x.half(); h += y; return h",
     "out": """
         out = torch.empty(0)
@@ -54,7 +58,7 @@ CASES = {
         torch.cumsum(ids > 0, 0, out=ids)
         torch.mean(x, 1, out=y[:, 0])
         return out, *torch.max(x, 0, out=(torch.empty(6), torch.empty(6, dtype=torch.int64)))""",
-    "reshaped in place": "z = x + y; z.t_().unsqueeze_(0); return z, x.as_strided((2, 2), (1, 5), 3)",
+    "reshaped": "z = x + y; z.t_().unsqueeze_(0); return z, x.as_strided((2, 2), (1, 5), 3)",
     "gradients": """
         x = x.clone().requires_grad_()
         return torch.autograd.grad(F.silu(x).softmax(1) @ y.t(), x, y[:, :4])""",

@@ -43,7 +43,10 @@ CASES = {
         "kind": "wrong-value",
         "witness": {
             "config": "B=8, num_warps=4, num_stages=3",
-            **{"output": 0, "index": [5], "got": "6", "want": "0.995"},
+            "output": 0,
+            "index": [5],
+            "got": "6",
+            "want": "0.995",
             "inputs": [{"buffer": "x", "fill": 0, "values": [[5, 3]]}],
         },
         "shows": "result[5] is 6.0 from kernel(), and 0.99",
@@ -64,7 +67,8 @@ CASES = {
         "twins": ("store", "atomic_add"),
         "kind": "data-race",
         "witness": {
-            **{"buffer": "out", "element": 6},
+            "buffer": "out",
+            "element": 6,
             "accesses": [{"program": [0, 0, 0]}, {"program": [2, 0, 0]}],
             "inputs": [{"buffer": "halves", "fill": 3, "values": [[1, 0]]}],
         },
