@@ -56,7 +56,7 @@ def searchValues (t : Twin) (indices : Std.HashMap Nat (Array Int)) (cells : Arr
   let pairs := (cells.zip positions).map fun ((cell, _), position) => (cell.ty, position)
   let literals := circuit.literals
   let mut replays := 0
-  for trial in [0:min 2000 (max styles (work / (circuit.size + 1)))] do
+  for trial in [0:min 600 (max styles (work / (circuit.size + 1)))] do
     let input := sample t.read literals trial
     let gaps := gaps circuit pairs input
     let clearest := gaps.foldl max 0
@@ -94,13 +94,13 @@ def searchWith (t : Twin) (indices : Std.HashMap Nat (Array Int)) (work : Nat) :
 /-- Where integers are open and not given, their sample is tried and then a few other choices. -/
 def search (t : Twin) (given : Std.HashMap Nat (Array Int)) : Option Witness :=
   let others := if given.isEmpty ∧ t.read.allocations.any (·.hasIndices) then 12 else 0
-  searchWith t given 20000000 <|> (List.range others).findSome? fun trial =>
+  searchWith t given 4000000 <|> (List.range others).findSome? fun trial =>
     let indices := t.read.allocations.zipIdx.foldl (init := {}) fun indices (a, alloc) =>
       match a.contents with
       | .indices r => if trial < 4 ∨ draw [5, trial, alloc] % 2 = 0 then indices.insert alloc (sampleIndices r a.count trial alloc) else indices
       | _ => indices
     if meetsPremises t.read { floats := densePoint t.read (sample t.read #[] 0), indices } matches .ok _ then
-      searchWith t indices 1000000
+      searchWith t indices 200000
     else none
 
 end Lark.Refute

@@ -1,0 +1,29 @@
+"""proved: a barrier orders a store before it is read back in another shape."""
+
+import torch
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def _kernel(x, tmp, out):
+    i = tl.arange(0, 64)
+    tl.store(tmp + i, tl.load(x + i))
+    tl.debug_barrier()
+    j = tl.arange(0, 8)
+    v = tl.load(tmp + j[:, None] * 8 + j[None, :])
+    tl.store(out + j, tl.sum(v, 1))
+
+
+def kernel(x):
+    out = x.new_empty(8)
+    _kernel[(1,)](x, torch.empty_like(x), out)
+    return out
+
+
+def reference(x):
+    return x.view(8, 8).sum(1)
+
+
+def inputs():
+    return (torch.randn(64),)
