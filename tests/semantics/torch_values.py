@@ -16,7 +16,7 @@ def normal(*shape, dtype=torch.float64):
 
 
 def edges():
-    """Zero, ones, ties of rounding, odd and even numbers, infinities and NaN, then random floats."""
+    """Zero, ones, ties of rounding, odd and even numbers, infinities, NaN and random floats."""
     special = [0, 1, -1, 0.5, -0.5, 1.5, 2.5, -2.5, 2, -2, 3, -3, math.inf, -math.inf, math.nan]
     return torch.cat([torch.tensor(special, dtype=torch.float64), 3 * normal(5)])
 

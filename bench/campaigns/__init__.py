@@ -1,0 +1,1 @@
+"""Long tests of the verdicts themselves, against Triton's interpreter."""

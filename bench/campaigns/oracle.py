@@ -1,0 +1,171 @@
+"""Judges a task without the Lean semantics: Triton's interpreter against the PyTorch reference."""
+
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from types import FrameType
+from typing import Any
+
+import numpy
+import torch
+from torch.utils._pytree import tree_leaves
+
+import lark_verify
+from campaigns.interpreter import Interpreter, KernelFault
+from campaigns.subjects import Subject
+from lark_verify.capture.isolation import isolated
+from lark_verify.capture.task import Task, seed
+from lark_verify.devices import find_device
+from lark_verify.launch import hooks
+from lark_verify.library import finder
+from lark_verify.problems import Place, Problem
+from lark_verify.tensors import cuda
+
+# The floats of the task's sample are multiplied by these. The second reaches clamps.
+_SCALES = (1, 3)
+_TOLERANCE = {torch.float64: 1e-9, torch.float32: 1e-3}
+_HALF_TOLERANCE = 2e-2
+_CPU_SECONDS = 60
+
+
+class Behaviour(Enum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    UNRUNNABLE = "unrunnable"
+
+
+@dataclass
+class Judgement:
+    behaviour: Behaviour
+    why: str = ""
+    lines: set[tuple[str, int]] = field(default_factory=set)  # that ran, if they were asked for
+
+
+def judge(
+    subject: Subject, *, witness: Sequence[dict[str, Any]] = (), trace: bool = False
+) -> Judgement:
+    """With the `inputs` of a witness, judges on those in place of the sample."""
+    try:
+        return isolated(
+            lambda: _Oracle(subject, witness).judge(trace), "the oracle", Place(str(subject.path))
+        )
+    except Problem as crash:
+        return Judgement(Behaviour.UNRUNNABLE, crash.message)
+
+
+def _storage(tensor: torch.Tensor) -> torch.Tensor:
+    return torch.zeros(0, dtype=tensor.dtype).set_(tensor.untyped_storage())
+
+
+def _difference(got: torch.Tensor, want: torch.Tensor) -> str:
+    """Cells where the reference is NaN are excused."""
+    if got.shape != want.shape:
+        return f"shape {list(got.shape)} for {list(want.shape)}"
+    differs = got != want
+    if want.is_floating_point():
+        typical = want.double().nan_to_num(0, 0, 0).abs().mean()
+        tolerance = _TOLERANCE.get(got.dtype, _HALF_TOLERANCE)
+        close = torch.isclose(got.double(), want.double(), tolerance, tolerance * float(typical))
+        differs &= ~close & ~want.isnan()
+    return f"{got[differs][0].item()} for {want[differs][0].item()}" if differs.any() else ""
+
+
+class _Oracle:
+    """Changes PyTorch and Triton for good, so it runs in a process of its own."""
+
+    def __init__(self, subject: Subject, witness: Sequence[dict[str, Any]]) -> None:
+        self._subject, self._witness = subject, witness
+        self._interpreter = Interpreter()
+        self._scratch: list[torch.Tensor] = []
+        self._overflowed = False
+        self._lines: set[tuple[str, int]] = set()
+
+    def judge(self, trace: bool) -> Judgement:
+        signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS)
+        numpy.seterrcall(lambda kind, flag: setattr(self, "_overflowed", True))
+        numpy.seterr(all="ignore", over="call")
+        try:
+            task = self._load()
+            if trace:
+                sys.settrace(self._note_line)
+            while self._interpreter.config < self._interpreter.most_configs:
+                for scale in _SCALES[: 1 if self._witness else None]:
+                    if why := self._trial(task, scale):
+                        return Judgement(Behaviour.WRONG, why)
+                self._interpreter.config += 1
+        except KernelFault as fault:
+            return Judgement(Behaviour.WRONG, str(fault))
+        except (Exception, Problem) as error:
+            return Judgement(Behaviour.UNRUNNABLE, repr(error))
+        finally:
+            sys.settrace(None)
+        return Judgement(Behaviour.RIGHT, lines=self._lines)
+
+    def _note_line(self, frame: FrameType, event: str, argument: Any) -> Any:
+        if (
+            "interpreter_semantic" not in frame.f_globals
+            or "triton." in frame.f_globals["__name__"][:7]
+        ):
+            return None
+        self._lines.add((frame.f_code.co_filename, frame.f_lineno))
+        return self._note_line
+
+    def _load(self) -> Task:
+        device = find_device("h100")
+        cuda.install(device)
+        hooks.install_driver(device)
+        self._interpreter.install()
+        if self._subject.library is not None:
+            finder.install(self._subject.library, self._subject.path.parent, device)
+
+        def scratch(tensor: torch.Tensor) -> torch.Tensor:
+            self._scratch.append(tensor)
+            return tensor
+
+        vars(lark_verify)["scratch"] = scratch
+        return Task(self._subject.path)
+
+    def _trial(self, task: Task, scale: float) -> str:
+        """An overflow says nothing of exact arithmetic, so a trial with one shows no difference."""
+        assert task.reference is not None
+        self._overflowed = False
+        got, want = (
+            self._visible(task, task.kernel, scale),
+            self._visible(task, task.reference, scale),
+        )
+        differences = (_difference(*pair) for pair in zip(got, want, strict=True))
+        return "" if self._overflowed else next(filter(None, differences), "")
+
+    def _visible(
+        self, task: Task, function: Callable[..., Any], scale: float
+    ) -> list[torch.Tensor]:
+        """Calls a function on fresh arguments, and gives its results and their storages."""
+        seed()
+        named = task.name_arguments(task.make_arguments(task.all_sizes(self._subject.sizes)))
+        ignored = {tensor.untyped_storage().data_ptr() for tensor in self._scratch}
+        storages: dict[int, torch.Tensor] = {}
+        for name, value in named.items():
+            if isinstance(value, torch.Tensor):
+                key = value.untyped_storage().data_ptr()
+                if key not in storages:
+                    storages[key] = self._prepared(name, _storage(value), scale)
+                named[name] = storages[key].as_strided(
+                    value.shape, value.stride(), value.storage_offset()
+                )
+        results = tree_leaves(function(*named.values()))
+        compared = [storage for key, storage in storages.items() if key not in ignored]
+        return [r for r in results if isinstance(r, torch.Tensor)] + compared
+
+    def _prepared(self, name: str, storage: torch.Tensor, scale: float) -> torch.Tensor:
+        """The interpreter has no arithmetic on bf16, and 16 bits would hide small differences."""
+        if not storage.is_floating_point():
+            return storage
+        storage = scale * (storage.float() if storage.itemsize == 2 else storage)
+        for given in self._witness:
+            if given["buffer"] == name:
+                storage.fill_(float(given["fill"]))
+                for element, value in given["values"]:
+                    storage[element] = float(value)
+        return storage

@@ -1,0 +1,52 @@
+"""Tasks as the campaigns handle them, and one run of `lark verify` over many."""
+
+import json
+import subprocess
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    path: Path
+    sizes: dict[str, Any] = field(default_factory=dict)
+    library: Path | None = None
+
+
+def verify_paths(paths: Iterable[Path], options: Sequence[str]) -> list[Result]:
+    """The paths in the results are absolute, or start at the working directory."""
+    command = [str(word) for word in (ROOT / "lark", "verify", "--json", *options, *paths)]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if not done.stdout:
+        raise SystemExit(f"lark verify gave no results, and status {done.returncode}")
+    results: list[Result] = json.loads(done.stdout)["results"]
+    return results
+
+
+def verify(subjects: Sequence[Subject], folder: Path, options: Sequence[str]) -> list[Result]:
+    """Writes the subjects as a suite into `folder`, and gives their results in order."""
+    if not subjects:
+        return []
+    # A suite's only library would be the default, so each task names one.
+    libraries = {s.name: {"path": str(s.library or s.path.parent)} for s in subjects}
+    tasks = [
+        {"path": str(s.path), "name": s.name, "sizes": s.sizes, "library": s.name} for s in subjects
+    ]
+    suite = folder / "suite.yaml"
+    suite.write_text(json.dumps({"format": 1, "libraries": libraries, "tasks": tasks}, indent=1))
+    results = verify_paths([suite], options)
+    if len(results) != len(subjects):
+        raise SystemExit(f"lark verify did not run {suite}: {results[0]['reason']}")
+    return results
+
+
+def explanation(result: Result) -> str:
+    findings = [f"{f['kind']} at line {f['line']}: {f['message']}" for f in result["findings"]]
+    return "; ".join(findings) or result["reason"] or ""

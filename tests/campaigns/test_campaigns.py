@@ -1,0 +1,28 @@
+"""Seeded samples of the campaigns in bench/."""
+
+import subprocess
+
+from harness import PATIENCE_SECONDS, ROOT
+
+
+def campaign(lark, name, *arguments):
+    command = [str(word) for word in (ROOT / "bench" / name, *arguments)]
+    done = subprocess.run(
+        command, env=lark.env, capture_output=True, text=True, timeout=PATIENCE_SECONDS, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_wrong_mutants_are_refuted(lark):
+    tasks = [ROOT / "examples" / name for name in ("softmax.py", "split_sum.py")]
+    report = campaign(lark, "mutants", "--count", 10, "--tasks", *tasks)
+    assert report.splitlines()[-1].split() == ["all", "10", "10", "0", "0"]
+
+
+def test_verdicts_on_random_kernels_agree_with_the_interpreter(lark):
+    report = campaign(lark, "random-kernels", "--count", 10)
+    rows = [line.split()[:3] for line in report.splitlines()]
+    assert ["unmutated", "right", "proved"] in rows
+    assert ["mutated", "wrong", "refuted"] in rows
+    assert ", 0 witnesses" not in report
