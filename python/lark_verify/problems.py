@@ -26,15 +26,18 @@ class Place(NamedTuple):
         return {"file": self.file, "line": self.line}
 
 
-# PyTorch, Triton and what they import. Each is the start of a name in site-packages.
-_TOOLS = ("torch/", "torch-", "torchgen/", "functorch/", "triton/", "triton-", "numpy", "sympy")
-_TOOLS_TOO = ("mpmath", "gmpy2", "optree", "networkx", "packaging", "typing_extensions", "psutil")
+# The packages of our own environment. Each is the start of a name in site-packages.
+_TOOLS = (
+    *("torch/", "torch-", "torchgen/", "functorch/", "triton/", "triton-", "numpy", "sympy"),
+    *("mpmath", "gmpy2", "optree", "networkx", "packaging", "typing_extensions", "psutil"),
+    *("einops", "msgspec", "regex"),
+)
 
 
 @cache
 def _machinery() -> tuple[str, ...]:
     packages = sysconfig.get_path("purelib")
-    tools = (os.path.join(packages, name) for name in _TOOLS + _TOOLS_TOO)
+    tools = (os.path.join(packages, name) for name in _TOOLS)
     return (*tools, os.path.dirname(__file__) + os.sep)
 
 
