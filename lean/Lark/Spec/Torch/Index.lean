@@ -78,9 +78,11 @@ def withPick (pick otherwise : Formula) (next : Nat → Formula) : Formula :=
   withInt pick fun n => if n < 0 then otherwise else next n.toNat
 
 /-- `start`, plus the value of `pick` and of each pick before it in the chain `previous`. -/
-def addChain (add : Op2) (start : Formula) (value previous : Nat → Formula) : (bound : Nat) → (pick : Formula) → Formula
+def addChain (add : Op2) (start : Formula) (value previous : Nat → Formula) :
+    (bound : Nat) → (pick : Formula) → Formula
   | 0, _ => start
-  | bound + 1, pick => withPick pick start fun n => binary add (addChain add start value previous bound (previous n)) (value n)
+  | bound + 1, pick => withPick pick start fun n =>
+    binary add (addChain add start value previous bound (previous n)) (value n)
 
 /--
 `x` after `values` is written to the view, or added to it. Writes to one cell happen in no set order, so

@@ -8,7 +8,8 @@ def expand (x : Operand) (shape : Shape) : Except String Operand := do
   return { x with shape, get := x.spread shape }
 
 def arange (start stop step : Int) : Operand :=
-  { dtype := .long, shape := [(((stop - start : Int) : Rat) / step).ceil.toNat], get := fun i => long (start + i * step) }
+  let count := (((stop - start : Int) : Rat) / step).ceil.toNat
+  { dtype := .long, shape := [count], get := fun i => long (start + i * step) }
 
 /-- `cat` of two tensors. -/
 def append (dim : Nat) (a b : Operand) : Operand :=

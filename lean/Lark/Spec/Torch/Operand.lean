@@ -83,7 +83,8 @@ abbrev Build := ReaderT Nat (StateT (List Stage) (Except String))
 
 /-- Computes `x` once, for formulas that use an element many times. -/
 def share (x : Operand) : Build Operand := fun inputs stages =>
-  .ok ({ x with get := cell (inputs + stages.length) }, stages ++ [{ shape := x.shape, element := x.get, role := .scratch }])
+  let stage := { shape := x.shape, element := x.get, role := .scratch }
+  .ok ({ x with get := cell (inputs + stages.length) }, stages ++ [stage])
 
 def require (shape : Shape) (condition : Nat → Formula) (otherwise : Fault.Kind) (message : String) : Build Unit :=
   modify (· ++ [{ shape, element := condition, role := .required otherwise message }])

@@ -49,7 +49,8 @@ def convolution (x weight : Operand) (bias : Nat → Formula) (w : Window) (tran
         sum t taps.size fun k => binary t.mul (x.get (plane + taps[k]!.2)) (weight.get (filter + taps[k]!.1)) }
 
 /-- `combine i count item position` gives element `i` from the items in its window, and their places in the plane. -/
-def pool (x : Operand) (w : Window) (combine : (i count : Nat) → (Nat → Formula) → (Nat → Nat) → Formula) : Operand :=
+def pool (x : Operand) (w : Window) (combine : (i count : Nat) → (Nat → Formula) → (Nat → Nat) → Formula) :
+    Operand :=
   { x with
     shape := x.shape.take (x.shape.length - w.length) ++ w.output
     get := fun i =>
@@ -70,7 +71,8 @@ def maxPool (x : Operand) (w : Window) : Build (List Operand) := do
 /-- With `countPadding` the divisor counts the padding too, but not what a window covers beyond it. -/
 def averagePool (x : Operand) (w : Window) (countPadding : Bool) (divisor : Option Int) : Operand :=
   pool x w fun i count item _ =>
-    let padded : Shape := (w.zip (w.output.unravel i)).map fun (s, o) => min s.kernel (s.input + 2 * s.padding - o * s.stride)
+    let padded : Shape := (w.zip (w.output.unravel i)).map fun (s, o) =>
+      min s.kernel (s.input + 2 * s.padding - o * s.stride)
     sum x.dtype count item / ratio (divisor.getD (if countPadding then padded.size else count) : Int)
 
 end Lark.Torch
