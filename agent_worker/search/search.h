@@ -12,8 +12,9 @@
 namespace lark::search {
 
 struct Candidate {
-  std::string text;  // One line, as lark-refute reads it.
-  std::string what;  // "an out-of-bounds access at kernel.py:12"
+  std::string text;    // One line, as lark-refute reads it.
+  std::string what;    // "an out-of-bounds access at kernel.py:12"
+  bool whole = false;  // It names no programs, so its replay costs as much as the whole task.
 };
 
 struct Candidates {
@@ -33,7 +34,7 @@ struct SizeRange {
 
 struct SizeAnswer {
   std::optional<std::int64_t> size;  // The smallest size at which the search found a candidate.
-  bool complete = false;             // Whether Z3 answered every question, so that no smaller size has one.
+  bool complete = false;             // Whether Z3 answered every question, so that the fit has none smaller.
   std::string searched;
 };
 

@@ -1,0 +1,216 @@
+// Runs the regions of a launch: calls, branches and loops.
+#include "agent_worker/search/launch.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace lark::search {
+namespace {
+
+using Tiles = std::vector<Tile>;
+// Nothing, where the region ends in an operation that has no semantics.
+using Results = std::optional<Tiles>;
+
+constexpr Int kMostWhileRounds = Int{1} << 62;
+// Each level of loops doubles the runs of its body.
+constexpr std::size_t kMostOperations = 2'000'000;
+
+Tiles pick(const Tiles& scope, const std::vector<Sexp>& variables, std::size_t first = 0) {
+  Tiles picked;
+  for (std::size_t i = first; i < variables.size(); ++i) picked.push_back(scope.at(variables[i].integer()));
+  return picked;
+}
+
+Tiles joined(Tiles a, const Tiles& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+// Any values, except that a pointer stays in its allocation. If it does not, it is unknown in the run that counts.
+Tiles placeholders(const Tiles& tiles, int loop) {
+  const auto any = [](const std::vector<Scalar>& in) { return advance(in[0], Scalar{}.number(true), 1); };
+  Tiles all;
+  for (const Tile& tile : tiles) all.push_back(map({tile}, any).varying_in(loop));
+  return all;
+}
+
+// How a loop changes the values that it carries. Those that gain the same step in each round have a closed form.
+class Induction {
+ public:
+  // One round takes `before` to `after`.
+  Induction(Tiles initial, const Tiles& before, const Results& after, int loop)
+      : initial_(std::move(initial)), loop_(loop) {
+    for (std::size_t i = 0; i < before.size(); ++i)
+      steps_.push_back(after ? after->at(i).steps_from(before[i], loop) : std::nullopt);
+    if (after) last_ = *after;
+  }
+
+  Tiles after(const Tile& rounds) const {
+    Tiles values;
+    for (std::size_t i = 0; i < initial_.size(); ++i) {
+      Tile value = steps_[i] ? initial_[i] : Tile(initial_[i].shape(), nullptr, joined({initial_[i], rounds}, last_));
+      for (const auto& [step, size] : steps_[i].value_or(Steps{}))
+        value = Tile::sum(value, repeated(step, rounds, size), size);
+      values.push_back(value);
+    }
+    return values;
+  }
+
+  Tiles in_round(const Term& round) const {
+    return after(Tile::uniform({}, {Scalar::kInteger, 64, round}).varying_in(loop_));
+  }
+
+ private:
+  using Steps = std::vector<std::pair<Tile, std::int64_t>>;
+
+  // A guess may be another in each round, so it cannot be multiplied.
+  static Tile repeated(const Tile& step, const Tile& rounds, std::int64_t size) {
+    return map({step, broadcast(rounds, step.shape())}, [size](const std::vector<Scalar>& in) {
+      if (in[0].kind != Scalar::kInteger || !in[0].value->exact) return Scalar{};
+      const Term total = in[0].number(true) * in[1].number(true);
+      return size == 0 ? Scalar::integer(in[0].width, total) : Scalar{Scalar::kInteger, 64, total};
+    });
+  }
+
+  Tiles initial_;
+  int loop_;
+  Tiles last_;
+  std::vector<std::optional<Steps>> steps_;
+};
+
+class Slicer {
+ public:
+  Slicer(Program& program, std::vector<Term> grid, Memory& memory)
+      : program_(program), grid_(std::move(grid)), memory_(memory) {}
+
+  Results run(const Sexp& region, Tiles scope, const Term& reached) {
+    for (const Sexp& statement : region.items()) {
+      if (++operations_ > kMostOperations) throw Unreadable("the kernel's loops nest too deeply");
+      if (statement.name() == "yield") return pick(scope, statement.items(), 1);
+      const Results results = run_statement(statement, scope, reached);
+      if (!results) return std::nullopt;
+      scope.insert(scope.end(), results->begin(), results->end());
+    }
+    throw Unreadable("a region of the task does not end in yield");
+  }
+
+ private:
+  Results run_statement(const Sexp& s, const Tiles& scope, const Term& reached) {
+    const std::string_view name = s.name();
+    if (name == "call") return run(s[2], pick(scope, s[1].items()), reached);
+    if (name == "if") return branch(s, scope, reached);
+    if (name == "for") return for_loop(s, scope, reached);
+    if (name == "while") return while_loop(s, scope, reached);
+    if (name != "op") throw Unreadable("the task has the statement " + std::string(name));
+    if (s[2].name() != "unsupported") {
+      return run_operation({s[2], s[1], pick(scope, s[3].items()), reached, program_, grid_, memory_, records_});
+    }
+    program_.is_opaque |= records_;
+    return std::nullopt;
+  }
+
+  Results branch(const Sexp& s, const Tiles& scope, const Term& reached) {
+    const Tile& condition = scope.at(s[2].integer());
+    const Term taken = condition.at({}).truth();
+    if (taken.is_constant()) return run(s[taken.is(0) ? 4 : 3], scope, reached);
+    const Results a = run(s[3], scope, reached && taken);
+    const Results b = run(s[4], scope, reached && !taken);
+    if (!a || !b) return a ? a : b;
+    Tiles merged;
+    for (std::size_t i = 0; i < a->size(); ++i) {
+      const auto element = [taken, x = (*a)[i], y = b->at(i)](const Index& index) {
+        return select(taken, x.at(index), y.at(index));
+      };
+      merged.push_back((*a)[i].same_as(b->at(i)) ? (*a)[i]
+                                                 : Tile((*a)[i].shape(), element, {(*a)[i], b->at(i), condition}));
+    }
+    return merged;
+  }
+
+  // Runs one round on unknown values, to see what becomes of them. That forgets what the loop may write, and then the
+  // round must run again, since it may have loaded from there.
+  template <typename Round>
+  Induction learn(const Tiles& initial, Round round) {
+    const Tiles before = placeholders(initial, depth_);
+    const bool recorded = std::exchange(records_, false);
+    const auto forgotten = [&] { return std::ranges::count_if(memory_, &Tile::is_unknown, &Allocation::cells); };
+    const auto at_first = forgotten();
+    Results after = round(before);
+    if (forgotten() != at_first) after = round(before);
+    records_ = recorded;
+    return {initial, before, after, depth_};
+  }
+
+  Results for_loop(const Sexp& s, const Tiles& scope, const Term& reached) {
+    const auto width = static_cast<int>(s[2].integer());
+    const Tiles bounds = pick(scope, {s[3], s[4], s[5]});
+    const Term low = bounds[0].at({}).number(true);
+    const Term high = bounds[1].at({}).number(true);
+    const Term step = bounds[2].at({}).number(true);
+    const Term trips = maximum((high - low + step - 1) / step, 0);
+    const Site site{s, s[1], bounds, reached, program_, grid_, memory_, records_};
+    site.fault("a loop whose counter overflows or does not rise",
+               step < 1 || (Int{1} << (width - 1)) <= low + trips * step);
+
+    const Term round = Term::variable(0, trips->high - 1);
+    const Term counter = Term::variable(low->low, high->high - 1);
+    const Term inside = reached && equal(counter, low + round * step) && counter < high;
+    ++depth_;
+    const Tiles with_counter =
+        joined(scope, {Tile::uniform({}, {Scalar::kInteger, width, counter}).varying_in(depth_)});
+    const auto body = [&](const Tiles& carried) { return run(s[7], joined(with_counter, carried), inside); };
+    const Induction induction = learn(pick(scope, s[6].items()), body);
+    if (records_) body(induction.in_round(round));
+    --depth_;
+    return induction.after(Tile({}, [trips](const Index&) { return Scalar{Scalar::kInteger, 64, trips}; }, bounds));
+  }
+
+  // A round is taken to happen if its own test holds, whatever the earlier ones said. So its number is a guess.
+  Results while_loop(const Sexp& s, const Tiles& scope, const Term& reached) {
+    Results tested;
+    const auto round = [&](const Tiles& carried) -> Results {
+      tested = run(s[3], joined(scope, carried), reached);
+      if (!tested) return std::nullopt;
+      const Term goes_on = tested->at(0).at({}).truth();
+      tested->erase(tested->begin());
+      return run(s[4], joined(scope, *tested), reached && goes_on);
+    };
+    ++depth_;
+    const Induction induction = learn(pick(scope, s[2].items()), round);
+    if (records_) round(induction.in_round(Term::guess(0, kMostWhileRounds)));
+    --depth_;
+    if (!tested) return std::nullopt;
+    for (Tile& result : *tested) result = Tile(result.shape());
+    return tested;
+  }
+
+  Program& program_;
+  std::vector<Term> grid_;
+  Memory& memory_;
+  bool records_ = true;
+  int depth_ = 0;
+  std::size_t operations_ = 0;
+};
+
+}  // namespace
+
+void Site::fault(const std::string& what, const Term& when) const {
+  const Term happens = reached && when;
+  if (records && !happens.is(0)) program.faults.push_back({what + " at " + place.place(), happens});
+}
+
+Program slice_launch(const Sexp& step, Memory& memory) {
+  const std::vector<Term> grid = step[3].numbers();
+  Program program{any_index(grid), 0, 1};
+  Term in_grid = 1;
+  for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+    in_grid = in_grid && program.ids[axis] < grid[axis];
+    program.number = program.number + program.ids[axis] * program.count;
+    program.count = program.count * grid[axis];
+  }
+  Slicer(program, grid, memory).run(step[4], {}, in_grid);
+  if (program.is_opaque) std::ranges::for_each(memory, &Allocation::forget);
+  return program;
+}
+
+}  // namespace lark::search

@@ -1,0 +1,174 @@
+// Asks Z3 each question about a task at fixed sizes, and writes its answers as candidates.
+#include "agent_worker/search/search.h"
+
+#include <algorithm>
+#include <set>
+
+#include "agent_worker/search/slice.h"
+#include "agent_worker/search/solver.h"
+#include "agent_worker/search/unwritten.h"
+
+namespace lark::search {
+namespace {
+
+// Each candidate costs a replay. A race of equal values, or an answer that rests on a guess, is seldom confirmed.
+constexpr std::size_t kMostCandidates = 6;
+constexpr std::size_t kMostGuesses = 3;
+
+using Choice = std::map<std::size_t, Values>;
+
+class Search {
+ public:
+  Search(const std::string& task, std::chrono::milliseconds budget)
+      : task_(parse_task(task)), slice_(task_, false), solver_(budget) {
+    for (const auto& [alloc, table] : slice_.tables()) {
+      if (table->is_open()) examples_[alloc] = table->values();
+    }
+  }
+
+  Candidates run() {
+    // The first two are quick and bounded, so they come before the questions, which may use up the time.
+    const std::vector<Candidate> unwritten = unwritten_outputs();
+    const std::vector<Candidate> boundaries = boundary_choices();
+    slice_.for_each_question([&](const Question& question) { return ask(question); });
+
+    Candidates result{found_, summary()};
+    std::set<std::string> seen;
+    for (const auto& more : {unwritten, boundaries, guessed_, ends_of_grids()}) {
+      result.candidates.insert(result.candidates.end(), more.begin(), more.end());
+    }
+    std::erase_if(result.candidates, [&](const Candidate& candidate) { return !seen.insert(candidate.text).second; });
+    return result;
+  }
+
+ private:
+  bool ask(const Question& question) {
+    const bool exact = question.goal->exact;
+    guesses_ += exact ? 0 : 1;
+    if (!exact && guessed_.size() >= kMostGuesses) return true;
+    const Term goal = slice_.narrowed(question.goal);
+    const Solver::Answer answer = solver_.solve(goal);
+    ++asked_;
+    undecided_ += answer == Solver::kUndecided ? 1 : 0;
+    if (answer == Solver::kPossible) {
+      for (const Term& program : question.programs) solver_.minimise(program);
+      std::string programs = "(programs " + std::to_string(question.step);
+      for (auto program = question.programs.rbegin(); program != question.programs.rend(); ++program) {
+        programs += " " + to_string(solver_.value(*program));
+      }
+      const Candidate candidate{"(" + integers(goal, examples_) + programs + "))", question.what};
+      std::vector<Candidate>& list = exact ? found_ : guessed_;
+      if (std::ranges::count(list, candidate.text, &Candidate::text) == 0) list.push_back(candidate);
+    }
+    stopped_ = solver_.out_of_time();
+    return !stopped_ && found_.size() < kMostCandidates;
+  }
+
+  // The open tensors: Z3's values for the elements that `goal` reads, and `wanted` for the rest, as far as may be.
+  std::string integers(const Term& goal, const Choice& wanted) {
+    if (wanted.empty()) return "";
+    std::map<std::size_t, std::map<std::int64_t, std::int64_t>> fixed;
+    for (const Term& element : subterms(goal, {Term::kElement})) {
+      const Int index = solver_.value(element->operands[0]);
+      if (0 <= index && index < slice_.tables().at(element->table)->count()->low) {
+        fixed[element->table][static_cast<std::int64_t>(index)] = static_cast<std::int64_t>(solver_.value(element));
+      }
+    }
+    std::string text = "(integers";
+    for (const auto& [alloc, values] : wanted) {
+      text += " (" + std::to_string(alloc);
+      for (std::int64_t value : slice_.tables().at(alloc)->complete(values, fixed[alloc]))
+        text += " " + std::to_string(value);
+      text += ")";
+    }
+    return text + ") ";
+  }
+
+  // A wrong value needs no fault, so only running everything can show which integers lead to one.
+  std::vector<Candidate> boundary_choices() {
+    std::vector<Candidate> all;
+    std::mt19937_64 random(examples_.size());
+    const Term premises = slice_.with_facts(slice_.premises());
+    for (int style = 0; style < Table::kStyles && !examples_.empty(); ++style) {
+      Choice wanted;
+      for (const auto& entry : examples_) {
+        const Table& table = *slice_.tables().at(entry.first);
+        wanted[entry.first] = table.complete(table.boundary_values(style, random), {});
+      }
+      if (solver_.solve(premises) != Solver::kPossible) break;
+      std::vector<Term> wishes;
+      for (const Term& element : subterms(premises, {Term::kElement})) {
+        const Term& index = element->operands[0];
+        if (!wanted.contains(element->table) || !index.is_constant() ||
+            !below(index, wanted[element->table].size()).is(1))
+          continue;
+        wishes.push_back(equal(element, wanted[element->table][static_cast<std::size_t>(index->low)]));
+      }
+      std::ranges::shuffle(wishes, random);
+      solver_.prefer(wishes);
+      all.push_back({"(" + integers(premises, wanted) + "(programs))", "boundary values of the open integers", true});
+    }
+    return all;
+  }
+
+  std::vector<Candidate> unwritten_outputs() {
+    const std::optional<Slice> closed =
+        examples_.empty() ? std::nullopt : std::optional<Slice>(std::in_place, task_, true);
+    const Slice& slice = closed ? *closed : slice_;
+    std::vector<Candidate> all;
+    for (const View& view : slice.owed()) {
+      const std::optional<Int> element = slice.step_count() > 0 ? find_unwritten(slice, view, solver_) : std::nullopt;
+      if (!element) continue;
+      all.push_back({"((programs " + std::to_string(slice.step_count() - 1) + ") (unwritten " +
+                         std::to_string(view.alloc) + " " + to_string(*element) + "))",
+                     "an output that is never written"});
+    }
+    return all;
+  }
+
+  // What goes wrong within a program, such as a race of its lanes, mostly does so in the first or the last.
+  std::vector<Candidate> ends_of_grids() const {
+    std::vector<Candidate> all;
+    for (const auto& [step, count] : slice_.grids()) {
+      if (count.is(0) || all.size() == kMostCandidates) continue;
+      all.push_back({"((programs " + std::to_string(step) + " 0 " + to_string(count->low - 1) + "))",
+                     "the first and the last program of a launch"});
+    }
+    return all;
+  }
+
+  std::string summary() const {
+    std::string text =
+        "Z3 searched for out-of-bounds and misaligned accesses, races between programs, undefined integer "
+        "operations, false hints and unwritten outputs";
+    if (stopped_) text += "; it ran out of time after " + std::to_string(asked_) + " questions";
+    if (undecided_ > 0)
+      text += "; it left " + std::to_string(undecided_) + " of " + std::to_string(asked_) + " questions open";
+    if (guesses_ > 0) text += "; some addresses or masks depend on values that it does not follow";
+    for (const std::string& limit : slice_.limits()) text += "; " + limit;
+    return text;
+  }
+
+  const Sexp task_;
+  const Slice slice_;
+  Solver solver_;
+  Choice examples_;
+  std::vector<Candidate> found_;
+  std::vector<Candidate> guessed_;
+  std::size_t asked_ = 0;
+  std::size_t undecided_ = 0;
+  std::size_t guesses_ = 0;
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+Candidates find_candidates(const std::string& task, std::chrono::milliseconds budget) {
+  try {
+    return Search(task, budget).run();
+  } catch (const std::out_of_range& error) {
+    throw Unreadable(std::string("the task names something that it does not hold: ") + error.what());
+  }
+}
+
+}  // namespace lark::search
