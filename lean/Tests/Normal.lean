@@ -68,6 +68,8 @@ def equal : List (String × Term × Term) := [
   ("guarded divisor", x / where' (eq y 0) 1 y, where' (eq y 0) x (x / y)),
   ("quantiser", toInt8 (rint (x * (127 / max absmax 1e-10))), toInt8 (rint (x / (max 1e-10 absmax / 127)))),
   ("quantiser whose scale may be zero", toInt8 (rint (x * (127 / absmax))), toInt8 (rint (x / (absmax / 127)))),
+  ("argmax", .unary (.resize true 64) (argmax 32 2147483647 (reduce maxNum xs) xs.zipIdx.reverse),
+    argmax 64 20 (reduce max xs) xs.zipIdx),
   ("the reference is NaN", x, exp (ninf - ninf))]
 
 def unequal : List (String × Term × Term) := [

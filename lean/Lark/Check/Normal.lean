@@ -12,14 +12,14 @@ structure Failure where
 /-- Shows every goal, or names the first that it cannot. -/
 def prove (goals : List Goal) : Except Failure Unit :=
   let goals := ShareCommon.shareCommon' goals
-  match (firstOpen 0 goals).start.val with
+  match (firstOpen 0 none goals).start.val with
   | none => .ok ()
   | some index => .error { index, message := (goals[index]?.map explain).getD "" }
 
 theorem prove_sound {goals : List Goal} (h : prove goals = .ok ()) : ∀ g ∈ goals, g.Valid := by
   simp only [prove] at h
   split at h
-  · exact (firstOpen 0 _).start.property ‹_›
+  · exact (firstOpen 0 none _).start.property ‹_›
   · cases h
 
 /-- The value of an integer term, if it is the same for all inputs. Each call walks the whole term. -/

@@ -166,4 +166,10 @@ def clamp? (low t : Product) :
       grind⟩
   | _ => return none
 
+def clampPair? : (l : Poly) → Build (Option {r : Product // ∀ w, r.eval w = l.top w})
+  | [a, b] => do
+    if let some r ← clamp? a b then return some r
+    return (← clamp? b a).map fun ⟨r, h⟩ => ⟨r, fun w => by simp [h, Poly.top_cons, larger]; grind⟩
+  | _ => return none
+
 end Lark.Normal

@@ -1,4 +1,4 @@
-import Lark.Check.Normal.Extreme
+import Lark.Check.Normal.Argmax
 /-!
 Finite values while a term is walked. A sum or a maximum only collects its operands, so a chain of
 thousands costs one sort, when something else first uses it.
@@ -59,21 +59,19 @@ def neg : Finite → Finite
 @[simp] theorem eval_neg (x : Finite) : x.neg.eval w = -x.eval w := by
   cases x <;> simp [neg, eval, negateIf]; grind
 
+def highest (l : Poly) (h : l ≠ []) : Build {t : Product // ∀ w, t.eval w = l.top w} := do
+  let ⟨p, hp⟩ ← dropSentinel l
+  if e : p = [] then maximum l h
+  else
+    let ⟨t, ht⟩ ← maximum p e
+    return ⟨t, fun w => (ht w).trans (Poly.top_congr h (hp w))⟩
+
 def top (negated : Bool) (l : Poly) (h : l ≠ []) :
     Build {t : Product // ∀ w, t.eval w = negateIf negated (l.top w)} := do
-  if negated' : negated then
-    let ⟨t, ht⟩ ← maximum l h
-    return ⟨t.neg, by simp [negateIf, negated', ht]⟩
-  else match e : l with
-    | [a, b] =>
-      if let some ⟨t, ht⟩ ← clamp? a b then return ⟨t, by simp [negateIf, negated', e, ht, Poly.top_cons]⟩
-      if let some ⟨t, ht⟩ ← clamp? b a then
-        return ⟨t, fun w => by simp [negateIf, negated', e, ht, Poly.top_cons, larger]; grind⟩
-      let ⟨t, ht⟩ ← maximum l h
-      return ⟨t, by simp [negateIf, negated', ht]⟩
-    | _ =>
-      let ⟨t, ht⟩ ← maximum l h
-      return ⟨t, by simp [negateIf, negated', ht]⟩
+  if let some ⟨t, ht⟩ ← if negated then pure none else clampPair? l then
+    return ⟨if negated then t.neg else t, fun w => by cases negated <;> simp [negateIf, ht]⟩
+  let ⟨t, ht⟩ ← highest l h
+  return ⟨if negated then t.neg else t, fun w => by cases negated <;> simp [negateIf, ht]⟩
 
 def product : (x : Finite) → Build {t : Product // ∀ w, t.eval w = x.eval w}
   | sum p _ => name p

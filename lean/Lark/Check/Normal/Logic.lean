@@ -79,6 +79,23 @@ def Test.xor (S T : Test) : Build {U : Test // ∀ w, U.Holds w ↔ ¬(S.Holds w
   return ⟨U, fun w => by simp [hU, hL, hR]; grind⟩
 
 open Classical in
+/-- Between constants one atom does, which is the form that `Lark.Check.Normal.Argmax` reads. -/
+def Test.mix (T : Test) (s t : Product) :
+    Build {p : Poly // ∀ w, p.eval w = if T.Holds w then s.eval w else t.eval w} := do
+  if h : s.mono = [] ∧ t.mono = [] then
+    let ⟨i, hi⟩ ← testAtom (if T.mask.zero then T.not else T)
+    let on := if T.mask.zero then t.coef else s.coef
+    let off := if T.mask.zero then s.coef else t.coef
+    return ⟨Poly.normal [.const off, (Product.const (on + -off)).mul i], fun w => by
+      simp only [Product.eval.eq_1 w s, Product.eval.eq_1 w t, h]
+      by_cases c : T.Holds w <;> by_cases z : T.mask.zero <;> simp [on, off, hi, flag, c, z] <;> grind⟩
+  let ⟨i, hi⟩ ← T.indicator
+  let ⟨j, hj⟩ ← T.not.indicator
+  let D ← definitions
+  return ⟨Poly.normal [(i.mul s).reduce D [], (j.mul t).reduce D []], fun w => by
+    by_cases h : T.Holds w <;> simp [hi, hj, flag, h]⟩
+
+open Classical in
 /-- `x` where the test holds and `y` elsewhere. -/
 def Test.select (A : List Test) (T : Test) (x y : Finite) :
     Build {z : Finite // ∀ w, Assumed w A → z.eval w = if T.Holds w then x.eval w else y.eval w} := do
@@ -106,12 +123,9 @@ def Test.select (A : List Test) (T : Test) (x y : Finite) :
       have := fun c => (hyes w c).nonpos h.1
       have := fun c => (hno w c).nonneg h.2
       simp [hz w a, Finite.pick]; grind⟩
-  let ⟨i, hi⟩ ← T.indicator
-  let ⟨j, hj⟩ ← T.not.indicator
+  let ⟨p, hp⟩ ← T.mix s t
+  have e (w) : p.eval w = if T.Holds w then x.eval w else y.eval w := by rw [hp, hs, ht]
   let D ← definitions
-  let p := Poly.normal [(i.mul s).reduce D [], (j.mul t).reduce D []]
-  have e (w) : p.eval w = if T.Holds w then x.eval w else y.eval w := by
-    by_cases h : T.Holds w <;> simp [p, hi, hj, hs, ht, flag, h]
   let sign := (s.signUnder D [T]).join (t.signUnder D [T.not])
   if p.sign.within sign then return ⟨.sum p p.length, fun w _ => e w⟩
   -- The arms say more of the sign than the sum does, as in `where(n == 0, 1, n)`.

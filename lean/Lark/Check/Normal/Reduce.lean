@@ -79,17 +79,22 @@ theorem Poly.eval_flatMap {g : Product → Poly} (h : ∀ t, (g t).eval w = t.ev
 /-! ## Common factors -/
 
 /-- The atoms that are in both, with the lower exponent. -/
-def Mono.common (m n : Mono) : Mono :=
-  m.filterMap fun f => (n.find? (·.atom.id == f.atom.id)).map fun g => if f.power ≤ g.power then f else g
+def Mono.common : Mono → Mono → Mono
+  | [], _ | _, [] => []
+  | f :: m, g :: n =>
+    if f.atom.id = g.atom.id then (if f.power ≤ g.power then f else g) :: common m n
+    else if g.atom.id < f.atom.id then common m (g :: n) else common (f :: m) n
 
 def Poly.common : Poly → Mono
   | [] => []
   | t :: p => p.foldl (·.common ·.mono) t.mono
 
-def Mono.quotient (m divisor : Mono) : Mono :=
-  m.filterMap fun f => match divisor.find? (·.atom.id == f.atom.id) with
-    | some g => if f.power = g.power then none else some ⟨f.atom, f.power - g.power⟩
-    | none => some f
+/-- For a divisor whose atoms are all in `m`. -/
+def Mono.quotient : (m divisor : Mono) → Mono
+  | f :: m, g :: n =>
+    if f.atom.id != g.atom.id then f :: quotient m (g :: n)
+    else if f.power = g.power then quotient m n else ⟨f.atom, f.power - g.power⟩ :: quotient m n
+  | m, _ => m
 
 /-- Takes out the common factor of the terms. The quotient is guessed, then checked. -/
 def Poly.factor (p : Poly) : Mono × Poly :=
@@ -117,17 +122,16 @@ theorem Poly.eval_powSucc (p : Poly) (n : Nat) : (p.powSucc n).eval w = power (p
   | zero => simp [powSucc]
   | succ n ih => rw [power_add]; simp [powSucc, ih]; grind
 
-/-- `t * m`, with the chosen sums in `m` multiplied out. -/
-@[specialize] def Mono.expand (D : Definitions) (pick : Atom → Bool) (t : Product) : Mono → Poly
+/-- `t * m`, with the sums in `m` multiplied out. -/
+def Mono.expand (D : Definitions) (t : Product) : Mono → Poly
   | [] => [t]
   | f :: m =>
-    match if 0 < f.power ∧ pick f.atom then argsOf D .sum f.atom else none with
-    | some p => Poly.mul (expand D pick t m) (p.powSucc (f.power - 1).toNat)
-    | none => expand D pick (t.mul ⟨1, [f]⟩) m
+    match if 0 < f.power then argsOf D .sum f.atom else none with
+    | some p => Poly.mul (expand D t m) (p.powSucc (f.power - 1).toNat)
+    | none => expand D (t.mul ⟨1, [f]⟩) m
 
-theorem Mono.eval_expand (pick) (t : Product) (m : Mono) :
-    (m.expand D pick t).eval w = t.eval w * m.eval w := by
-  fun_induction expand D pick t m with
+theorem Mono.eval_expand (t : Product) (m : Mono) : (m.expand D t).eval w = t.eval w * m.eval w := by
+  fun_induction expand D t m with
   | case1 => simp
   | case2 t f m p h ih =>
     split at h
@@ -137,11 +141,15 @@ theorem Mono.eval_expand (pick) (t : Product) (m : Mono) :
     · contradiction
   | case3 => simp [*]; grind
 
+/-- Multiplies out the sums that `pick` chooses. -/
 @[inline] def Product.expand (D : Definitions) (pick : Atom → Bool) (t : Product) : Poly :=
-  if t.mono.any fun f => f.atom.op matches .sum && pick f.atom then t.mono.expand D pick (.const t.coef)
-  else [t]
+  let chosen (f : Factor) := f.atom.op matches .sum && pick f.atom
+  if t.mono.any chosen then Mono.expand D ⟨t.coef, t.mono.filter (!chosen ·)⟩ (t.mono.filter chosen) else [t]
 
 @[simp] theorem Product.eval_expand (pick) (t : Product) : (t.expand D pick).eval w = t.eval w := by
-  unfold expand; split <;> simp [Mono.eval_expand]; rfl
+  fun_cases expand D pick t
+  · rename_i chosen _
+    rw [Mono.eval_expand, eval_mk, eval, Mono.eval_filter chosen t.mono]; grind
+  · simp
 
 end Lark.Normal

@@ -54,34 +54,71 @@ def direct (A : List Test) : (g : Goal) → Walk A (Proof A g)
       obtain ⟨width, n, v, t⟩ := g.ok w a (List.isEmpty_iff.mp e ▸ assumed_nil) s
       exact ⟨width, n, v, t.mp ((h w a).mpr rfl)⟩⟩
 
-/-- Walks the goal again under the assumptions, and splits on the first test that they leave open. -/
-def split (base : Entries []) (g : Goal) (A : List Test) : (depth : Nat) → Build (Proof A g)
-  | 0 => return .no
+/-- A case split, with what the walk found in each case. Goals in a row often need the same split. -/
+inductive Cases : List Test → Type
+  | leaf {A : List Test} (memo : Memo A) : Cases A
+  | node {A : List Test} (T : Test) (yes : Cases (T :: A)) (no : Cases (T.not :: A)) : Cases A
+
+abbrev Solved (A : List Test) (g : Goal) := Option {_cases : Cases A // ∀ w, Assumed w A → Met w g}
+
+def attempt (base : Entries []) (g : Goal) (memo : Memo A) : Build (Solved A g) := do
+  let (⟨true, h⟩, memo) ← (direct A g).run { memo with base } | return none
+  -- A leaf that kept `base` would make its owner copy it at the next insertion.
+  return some ⟨.leaf { memo with base := {} }, h rfl⟩
+
+def join {g : Goal} (T : Test) (yes : Solved (T :: A) g) (no : Solved (T.not :: A) g) : Solved A g := do
+  let ⟨l, yes⟩ ← yes
+  let ⟨r, no⟩ ← no
+  return ⟨.node T l r, fun w a => by
+    by_cases h : T.Holds w
+    · exact yes w (assumed_cons.mpr ⟨h, a⟩)
+    · exact no w (assumed_cons.mpr ⟨Test.holds_not.mpr h, a⟩)⟩
+
+/-- Proves the goal in the cases of an earlier one. -/
+def replay (base : Entries []) (g : Goal) : {A : List Test} → Cases A → Build (Solved A g)
+  | _, .leaf memo => attempt base g memo
+  | _, .node T l r => do
+    let some yes ← replay base g l | return none
+    return join T yes (← replay base g r)
+
+/--
+Walks the goal again under the assumptions, and splits on a test that they leave open. At most `finite`
+of the `depth` nested splits are between finite values. The state is the number of cases left.
+-/
+def split (base : Entries []) (g : Goal) (A : List Test) (finite : Nat) :
+    (depth : Nat) → StateT Nat Build (Solved A g)
+  | 0 => return none
   | depth + 1 => do
-    modify fun table => { table with pending := none }
-    if let r@⟨true, _⟩ ← (direct A g).run' { base } then return r
-    let some (mono, mask) := (← get).pending | return .no
+    if (← modifyGet fun left => (left, left - 1)) = 0 then return none
+    modifyThe Table fun table => { table with pending := none, urgent := none }
+    if let some r ← attempt base g {} then return some r
+    let { urgent, pending, .. } ← getThe Table
+    let some (mono, mask) := if finite = 0 then urgent else urgent.or pending | return none
+    let finite := if urgent.isSome then finite else finite - 1
     let T : Test := ⟨mono, mask⟩
-    let ⟨true, yes⟩ ← split base g (T :: A) depth | return .no
-    return (← split base g (T.not :: A) depth).map fun no w a => by
-      by_cases h : T.Holds w
-      · exact yes rfl w (assumed_cons.mpr ⟨h, a⟩)
-      · exact no w (assumed_cons.mpr ⟨Test.holds_not.mpr h, a⟩)
+    let some yes ← split base g (T :: A) finite depth | return none
+    return join T yes (← split base g (T.not :: A) finite depth)
 
-def splitDepth : Nat := 9
-
-def solve (g : Goal) : Walk [] (Shown g.Valid) := do
-  if let ⟨true, h⟩ ← direct [] g then return ⟨true, fun _ => valid_of_met fun w => h rfl w assumed_nil⟩
-  -- The walk looks for tests to split on only under some assumption.
-  return (← split (← get).entries g [.const true] splitDepth).map fun h => valid_of_met fun w => h w (by simp)
+/-- The walk looks for tests to split on only under some assumption, so a split starts from a true one. -/
+abbrev always : List Test := [.const true]
 
 /-- The position of the first goal that stays open. -/
-def firstOpen (index : Nat) : (goals : List Goal) → Walk [] {r : Option Nat // r = none → ∀ g ∈ goals, g.Valid}
+def firstOpen (index : Nat) (last : Option (Cases always)) :
+    (goals : List Goal) → Walk [] {r : Option Nat // r = none → ∀ g ∈ goals, g.Valid}
   | [] => return ⟨none, by simp⟩
   | g :: goals => do
-    let ⟨true, h⟩ ← solve g | return ⟨some index, nofun⟩
-    let ⟨r, hr⟩ ← firstOpen (index + 1) goals
-    return ⟨r, fun e => List.forall_mem_cons.mpr ⟨h rfl, hr e⟩⟩
+    let solved : Option {_last : Option (Cases always) // ∀ w, Met w g} ← do
+      if let ⟨true, h⟩ ← direct [] g then pure (some ⟨last, fun w => h rfl w assumed_nil⟩)
+      else
+        let base := (← get).entries
+        let again ← match last with
+          | some cases => replay base g cases
+          | none => pure none
+        let found ← if again.isSome then pure again else (split base g always 8 25).run' 16384
+        pure (found.map fun ⟨cases, h⟩ => ⟨some cases, fun w => h w (by simp)⟩)
+    let some ⟨last, h⟩ := solved | return ⟨some index, nofun⟩
+    let ⟨r, hr⟩ ← firstOpen (index + 1) last goals
+    return ⟨r, fun e => List.forall_mem_cons.mpr ⟨valid_of_met h, hr e⟩⟩
 
 def Walk.start {α : Type} (walk : Walk [] α) : α := Id.run ((walk.run' {}).run' {})
 

@@ -45,18 +45,18 @@ theorem argOf_eval {op a t} (h : argOf D op a = some t) (w : World) :
 
 /-! ## Hints -/
 
+def toFloat (q : Rat) : Float :=
+  let whole (n : Nat) := if n.log2 < 63 then n.toUInt64.toFloat else Float.ofNat n
+  let size := if q.den = 1 then whole q.num.natAbs else whole q.num.natAbs / whole q.den
+  if q.num < 0 then -size else size
+
 /-- A monomial's value at one of the two sample points. -/
 def Mono.sample (second : Bool) : Mono → (start : Float := 1) → Float
   | [], v => v
   | f :: m, v =>
     let x := if second then f.atom.hints.second else f.atom.hints.first
     sample second m <|
-      if f.power = 1 then v * x else if f.power = -1 then v / x else v * x.pow (.ofInt f.power)
-
-def toFloat (q : Rat) : Float :=
-  let whole (n : Nat) := if n < 4294967296 then n.toUInt32.toFloat else Float.ofNat n
-  let size := whole q.num.natAbs / whole q.den
-  if q.num < 0 then -size else size
+      if f.power = 1 then v * x else if f.power = -1 then v / x else v * x.pow (toFloat f.power)
 
 def Product.sample (t : Product) (second : Bool) : Float := t.mono.sample second (toFloat t.coef)
 
@@ -125,6 +125,8 @@ structure Table where
   seen : Std.HashMap Nat (List Mono) := {}
   /-- The first test that could not be decided: the next case split. -/
   pending : Option (Mono × Sign) := none
+  /-- A test that decides between a number and an infinity. It goes before `pending`. -/
+  urgent : Option (Mono × Sign) := none
 
 abbrev Build := StateM Table
 
@@ -143,7 +145,7 @@ def atom (op : Op) (args : Poly) (sign : Sign := .any)
     (has : ∀ w, sign.Has (op.apply w (args.values w)) := by simp) :
     Build {t : Product // ∀ w, t.eval w = op.apply w (args.values w)} := do
   if let some t ← find? op args then return t
-  modifyGet fun ⟨definitions, index, seen, pending⟩ =>
+  modifyGet fun ⟨definitions, index, seen, pending, urgent⟩ =>
     let code := op.code args
     let a : Atom := {
       id := definitions.size, op, args := ⟨fun _ => args.tree⟩, sign, hints := op.hints args code
@@ -151,6 +153,6 @@ def atom (op : Op) (args : Poly) (sign : Sign := .any)
     have ok (w) : a.eval w = op.apply w (args.values w) := by
       simp [Atom.eval, a, Thunk.get, Poly.tree_values]
     (⟨.of a, by simpa using ok⟩,
-      ⟨definitions.push ⟨a, args, ok⟩, index.insert (code >>> 2).toNat a.id, seen, pending⟩)
+      ⟨definitions.push ⟨a, args, ok⟩, index.insert (code >>> 2).toNat a.id, seen, pending, urgent⟩)
 
 end Lark.Normal

@@ -36,12 +36,19 @@ def Entry.named {t : Term} (x : Entry A t) : Build (Entry A t) :=
           simp_all
         · exact hr w
       simpa only [Outcome.Describes, e, Value.Is, Form.eval, Finite.eval_of, this] using x.property w a⟩
+  | .int i => do
+    let ⟨r, hr⟩ ← i.value.product
+    return ⟨{ x.val with value := .int { i with value := .of r } }, fun w a => by
+      simpa only [Outcome.Describes, e, Value.Is, Whole.Is, Finite.eval_of, hr] using x.property w a⟩
   | _ => return x
 
 def Outcome.size (o : Outcome) : Nat :=
   match o.value with
   | .float (.finite v) => v.size
+  | .int i => i.value.size
   | _ => 0
+
+def Outcome.isSpecial (o : Outcome) : Bool := o.value matches .float (.inf _) | .float .nan
 
 /-- Products in a sum are cheaper to redo than to store, and so are most links of a chain of additions:
 one in eight, picked by hash, is enough to keep the work linear. -/
@@ -100,8 +107,11 @@ def walk (A : List Test) (use : Use) (t : Term) : Walk A (Entry A t) := cached u
       let y ← walk A .other b
       return g.taken false h y.val y.property
     | none =>
+      let earlier := (← getThe Table).urgent
       let x ← walk A .factor a
       let y ← walk A .factor b
+      if x.val.isSpecial || y.val.isSpecial then
+        modifyThe Table fun table => { table with urgent := earlier.or (g.test.mono, g.test.mask) }
       g.both x y
 
 end Lark.Normal

@@ -18,18 +18,23 @@ structure Occurrence where
   cost : Nat := 0
   lowest : Int := 0
 
+/-- How many terms a power of a sum has, at most. -/
+@[inline] def spread (length : Nat) (power : Int) : Nat :=
+  if power = 1 then length else if power ≤ 0 then 1 else length ^ min power.toNat 64
+
 def occurrences (D : Definitions) (p : Poly) : Std.HashMap Nat Occurrence :=
   p.foldl (init := {}) fun found t =>
+    let value := t.sample false
     t.mono.foldl (init := found) fun found f =>
       if !(f.atom.op matches .sum) then found
       else found.alter f.atom.id fun o =>
         let o := match o with
           | some o => o
           | none => { atom := f.atom, length := ((argsOf D .sum f.atom).getD []).length }
-        let v := t.sample false * toFloat f.power
+        let v := value * toFloat f.power
         some { o with
           slope := o.slope + v, size := o.size + v.abs, lowest := min o.lowest f.power
-          cost := o.cost + if 0 < f.power then o.length ^ min f.power.toNat 64 else 0 }
+          cost := o.cost + if 0 < f.power then spread o.length f.power else 0 }
 
 inductive Move
   | expand (ids : Std.HashMap Nat Nat) (cost : Nat)
@@ -45,7 +50,7 @@ def chooseMove (D : Definitions) (A : List Test) (p : Poly) : Move := Id.run do
   let ids : Std.HashMap Nat Nat := needed.foldl (init := {}) fun ids o =>
     if o.atom.hints.level = top && o.lowest = 0 then ids.insert o.atom.id o.length else ids
   let cost := p.foldl (init := 0) fun n t =>
-    n + t.mono.foldl (fun n f => n * ids.getD f.atom.id 1 ^ min f.power.toNat 64) 1
+    n + t.mono.foldl (fun n f => if f.atom.op matches .sum then n * spread (ids.getD f.atom.id 1) f.power else n) 1
   if !ids.isEmpty && cost ≤ 256 * p.length + 8 * ids.fold (fun n _ k => n + k) 0 && cost ≤ 1000000 then
     return .expand ids cost
   let clears (o : Occurrence) := o.lowest < 0 && !(o.atom.signUnder A).zero
