@@ -12,6 +12,10 @@ dependencies:
   - numpy=2.3.5
   - cuda-version=12.9
   - pip=26.2.1
+  # Small packages that the libraries' wrappers import.
+  - einops=0.8.2
+  - msgspec=0.22.0
+  - regex=2026.5.9
   # Build
   - cxx-compiler=1.11.0
   - cmake=4.4.4

@@ -7,29 +7,19 @@
 #include "common/problem.h"
 #include "common/workspace.h"
 
-#ifndef LARK_SEARCH
-namespace lark {
-pb::Outcome run_search_job(const pb::Assignment&, JobContext&) {
-  return outcome_of(make_problem(pb::UNKNOWN, "this build has no search with Z3"));
-}
-void search_files(const fs::path&, const fs::path&) { throw std::runtime_error("this build has no search with Z3"); }
-}  // namespace lark
-#else
 namespace lark {
 namespace {
-
-constexpr std::size_t kMostCandidates = 8;
 
 search::SizeRange range_of(const pb::SizeQuestion& question) {
   return {question.range().low(), question.range().high(), question.range().step()};
 }
 
-pb::Candidates search_launch(const std::string& text, std::chrono::milliseconds budget) {
+pb::Candidates search_launch(const std::string& text, bool is_small, std::chrono::milliseconds budget) {
   const search::Candidates found = search::find_candidates(text, budget);
   pb::Candidates candidates;
   candidates.set_searched(found.searched);
-  for (std::size_t i = 0; i < std::min(found.candidates.size(), kMostCandidates); ++i) {
-    candidates.add_blobs(found.candidates[i].text);
+  for (const search::Candidate& candidate : found.candidates) {
+    if (is_small || !candidate.whole) candidates.add_blobs(candidate.text);
   }
   return candidates;
 }
@@ -101,7 +91,8 @@ void search_files(const fs::path& assignment_file, const fs::path& outcome_file)
   const std::chrono::milliseconds budget(static_cast<std::int64_t>(seconds * 1000));
   pb::Outcome outcome;
   if (assignment.job().kind() == pb::Job::SEARCH) {
-    *outcome.mutable_candidates() = search_launch(read_file(folder / "task.lark"), budget);
+    *outcome.mutable_candidates() =
+        search_launch(read_file(folder / "task.lark"), assignment.variant().is_small(), budget);
   } else {
     *outcome.mutable_size_hint() = search_sizes(assignment.question(), folder, budget);
   }
@@ -109,4 +100,3 @@ void search_files(const fs::path& assignment_file, const fs::path& outcome_file)
 }
 
 }  // namespace lark
-#endif

@@ -47,7 +47,7 @@ std::string show_access(const json& access, bool name_the_step) {
   return trim(fmt::format("{} {}", fmt::join(who, ", "), access.value("action", "")));
 }
 
-// "x is all 1 but x[3] = 0.5".
+// "input x: all 1, but [3] = 0.5".
 std::string show_input(const json& input) {
   const std::string name = input.at("buffer");
   const json& values = input.at("values");
@@ -57,8 +57,7 @@ std::string show_input(const json& input) {
   }
   if (values.size() > kMostValuesShown)
     exceptions.push_back(fmt::format("{} more (see --json)", values.size() - kMostValuesShown));
-  return fmt::format("input {}: all {}{}{}", name, show_value(input.at("fill")), exceptions.empty() ? "" : ", but ",
-                     fmt::join(exceptions, ", "));
+  return fmt::format("input {}: all {}, but {}", name, show_value(input.at("fill")), fmt::join(exceptions, ", "));
 }
 
 std::vector<SourceRow> rows_of(const json& finding) {
@@ -106,19 +105,20 @@ std::vector<std::string> describe_finding(const TaskEntry& task, const json& fin
   const json& witness = finding.at("witness");
   std::vector<std::string> lines = {fmt::format("{}: {}", finding.value("kind", ""), finding.value("message", ""))};
   for (const std::string& line : source_table(task, rows_of(finding))) lines.push_back(line);
-  if (witness.contains("index")) {
-    lines.push_back(fmt::format("at [{}] of output {}",
-                                fmt::join(witness.at("index").get<std::vector<std::int64_t>>(), ", "),
-                                witness.value("output", 0)));
+  // The message gives the cell and both values.
+  for (const auto& [key, label] : {std::pair{"got_formula", "kernel:    "}, std::pair{"want_formula", "reference: "}}) {
+    if (witness.contains(key)) lines.push_back(label + show_value(witness.at(key)));
   }
-  for (const auto& [key, label] : {std::pair{"got", "kernel:   "}, std::pair{"want", "reference:"}}) {
-    const std::string formula = witness.value(std::string(key) + "_formula", "");
-    if (witness.contains(key)) {
-      lines.push_back(
-          fmt::format("{} {}{}", label, show_value(witness.at(key)), formula.empty() ? "" : "  = " + formula));
+  std::map<std::string, std::vector<std::string>> uniform;  // inputs by their one value
+  for (const json& input : witness.value("inputs", json::array())) {
+    if (input.at("values").empty()) {
+      uniform[show_value(input.at("fill"))].push_back(input.at("buffer"));
+    } else {
+      lines.push_back(show_input(input));
     }
   }
-  for (const json& input : witness.value("inputs", json::array())) lines.push_back(show_input(input));
+  for (const auto& [fill, names] : uniform)
+    lines.push_back(fmt::format("input {}: all {}", fmt::join(names, ", "), fill));
   if (witness.contains("config")) lines.push_back("autotune config: " + show_value(witness.at("config")));
   return lines;
 }

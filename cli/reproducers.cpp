@@ -31,6 +31,7 @@ void write_reproducers(const std::vector<TaskEntry>& tasks, const fs::path& fold
       const int use = ++uses[name];
       const fs::path file = folder / (use == 1 ? name + ".py" : fmt::format("{}.{}.py", name, use));
       write_file(file, finding.reproducer());
+      fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add);
       std::cerr << fmt::format("lark: wrote {}\n", file.string());
     }
   }

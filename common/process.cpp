@@ -11,10 +11,13 @@
 
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <set>
 #include <system_error>
+#include <utility>
 
 #include "common/clock.h"
 #include "common/process_tree.h"
@@ -42,30 +45,11 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   return pointers;
 }
 
-// Collects the end of what a child writes to one stream.
-class Tail {
- public:
-  Tail(std::string& text, std::size_t limit) : text_(text), limit_(limit) {
-    fcntl(pipe.reader.get(), F_SETFL, O_NONBLOCK);
-  }
-
-  // Whether there was anything to read.
-  bool read_some() {
-    std::array<char, 1 << 16> buffer;
-    const ssize_t count = read(pipe.reader.get(), buffer.data(), buffer.size());
-    if (count == 0) pipe.reader.close();
-    if (count <= 0) return false;
-    text_.append(buffer.data(), count);
-    if (text_.size() > limit_) text_.erase(0, text_.size() - limit_);
-    return true;
-  }
-
-  Pipe pipe;
-
- private:
-  std::string& text_;
-  std::size_t limit_;
-};
+// The running LineServers, which outlive the commands that run meanwhile.
+std::set<pid_t>& servers() {
+  static std::set<pid_t> running;
+  return running;
+}
 
 }  // namespace
 
@@ -122,36 +106,109 @@ std::string Finished::explain() const {
   return describe_status(wait_status) + (last.empty() ? "" : ": " + last);
 }
 
-Finished run_limited(const Command& command, const Limits& limits) {
-  adopt_orphans();
-  Finished finished;
-  Tail output(finished.output, std::size_t{16} << 20);
-  Tail errors(finished.errors, std::size_t{16} << 10);
-  const Stopwatch watch;
-  const pid_t child = spawn(command, {.output = output.pipe.writer.get(), .errors = errors.pipe.writer.get()});
-  output.pipe.writer.close();
-  errors.pipe.writer.close();
+// Collects the end of what a child writes to one stream.
+class Tail {
+ public:
+  explicit Tail(std::size_t limit) : limit_(limit) { fcntl(pipe.reader.get(), F_SETFL, O_NONBLOCK); }
 
-  double next_sample = kSecondsBetweenSamples;
-  while (finished.reason == Finished::Reason::kEnded && waitpid(child, &finished.wait_status, WNOHANG) != child) {
-    std::array<pollfd, 2> streams{{{output.pipe.reader.get(), POLLIN, 0}, {errors.pipe.reader.get(), POLLIN, 0}}};
+  // Whether there was anything to read.
+  bool read_some() {
+    std::array<char, 1 << 16> buffer;
+    const ssize_t count = read(pipe.reader.get(), buffer.data(), buffer.size());
+    if (count == 0) pipe.reader.close();
+    if (count <= 0) return false;
+    text.append(buffer.data(), count);
+    if (text.size() > limit_) text.erase(0, text.size() - limit_);
+    return true;
+  }
+
+  Pipe pipe;
+  std::string text;
+
+ private:
+  std::size_t limit_;
+};
+
+// A child whose output we read, and whose limits we enforce.
+class WatchedChild {
+ public:
+  WatchedChild(const Command& command, int input) {
+    adopt_orphans();
+    id = spawn(command, {input, output_.pipe.writer.get(), errors_.pipe.writer.get()});
+    output_.pipe.writer.close();
+    errors_.pipe.writer.close();
+  }
+
+  // Waits until the child ends, meets a limit, or if asked, has written a line. Only in that last case it lives on.
+  Finished wait(const Limits& limits, bool for_a_line) {
+    Finished finished;
+    const Stopwatch watch;
+    double next_sample = kSecondsBetweenSamples;
+    const auto answered = [&] { return for_a_line && output_.text.ends_with('\n'); };
+    while (finished.reason == Finished::Reason::kEnded && !answered() &&
+           waitpid(id, &finished.wait_status, WNOHANG) != id) {
+      read_for_a_moment();
+      if (limits.cancelled()) {
+        finished.reason = Finished::Reason::kCancelled;
+      } else if (watch.seconds() > limits.seconds) {
+        finished.reason = Finished::Reason::kTime;
+      } else if (watch.seconds() > next_sample) {
+        if (resident_bytes_of_descendants(servers()) > limits.resident_bytes)
+          finished.reason = Finished::Reason::kMemory;
+        next_sample = watch.seconds() + kSecondsBetweenSamples;
+      }
+    }
+    if (finished.reason != Finished::Reason::kEnded || !answered()) servers().erase(id);
+    kill_descendants(servers());
+    while (output_.read_some() || errors_.read_some()) {
+    }
+    finished.output = std::exchange(output_.text, "");
+    finished.errors = std::exchange(errors_.text, "");
+    return finished;
+  }
+
+  pid_t id;
+
+ private:
+  void read_for_a_moment() {
+    std::array<pollfd, 2> streams{{{output_.pipe.reader.get(), POLLIN, 0}, {errors_.pipe.reader.get(), POLLIN, 0}}};
     const bool closed = streams[0].fd < 0 && streams[1].fd < 0;  // so it is about to end
     poll(streams.data(), streams.size(), closed ? 2 : 50);
-    output.read_some();
-    errors.read_some();
+    output_.read_some();
+    errors_.read_some();
+  }
 
-    if (limits.cancelled()) {
-      finished.reason = Finished::Reason::kCancelled;
-    } else if (watch.seconds() > limits.seconds) {
-      finished.reason = Finished::Reason::kTime;
-    } else if (watch.seconds() > next_sample) {
-      if (resident_bytes_of_descendants() > limits.resident_bytes) finished.reason = Finished::Reason::kMemory;
-      next_sample = watch.seconds() + kSecondsBetweenSamples;
-    }
+  Tail output_{std::size_t{16} << 20};
+  Tail errors_{std::size_t{16} << 10};
+};
+
+Finished run_limited(const Command& command, const Limits& limits) {
+  return WatchedChild(command, -1).wait(limits, false);
+}
+
+LineServer::LineServer(Command command) : command_(std::move(command)) {}
+
+LineServer::~LineServer() { stop(); }
+
+void LineServer::stop() {
+  if (child_ && servers().erase(child_->id) > 0) kill_descendants(servers());
+  child_.reset();
+}
+
+Finished LineServer::ask(const std::string& line, const Limits& limits) {
+  if (child_ && waitpid(child_->id, nullptr, WNOHANG) != 0) stop();  // it died while idle
+  if (!child_) {
+    input_ = Pipe();
+    child_ = std::make_unique<WatchedChild>(command_, input_.reader.get());
+    servers().insert(child_->id);
   }
-  kill_descendants();
-  while (output.read_some() || errors.read_some()) {
+  // We hold the pipe's other end too, so this cannot raise SIGPIPE.
+  const std::string text = line + "\n";
+  if (text.size() > PIPE_BUF || write(input_.writer.get(), text.data(), text.size()) < 0) {
+    throw std::runtime_error("cannot send a request to " + command_.arguments.at(0));
   }
+  Finished finished = child_->wait(limits, true);
+  if (!servers().contains(child_->id)) child_.reset();
   return finished;
 }
 

@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -52,9 +53,31 @@ struct Finished {
   std::string explain() const;
 };
 
-// Runs a command to its end or to a limit. Afterwards this process has no descendant left, so it must have no other
-// children. Memory is sampled and not capped, because Lean reserves far more address space than it uses.
+// Runs a command to its end or to a limit. Afterwards this process has no descendant left but its
+// LineServers, so it must have no other children. Memory is sampled and not capped, because Lean reserves far more
+// address space than it uses.
 Finished run_limited(const Command& command, const Limits& limits);
+
+class WatchedChild;
+
+// A program that answers each line on its stdin with a line on its stdout, and stays up in between. It starts with the
+// first request, and again after it has died or met a limit. Its own memory is not counted, only its descendants'.
+class LineServer {
+ public:
+  explicit LineServer(Command command);
+  ~LineServer();
+
+  // The answer is the output. If the program ended instead, the status is its own.
+  Finished ask(const std::string& line, const Limits& limits);
+  bool running() const { return child_ != nullptr; }
+
+ private:
+  void stop();
+
+  Command command_;
+  Pipe input_;
+  std::unique_ptr<WatchedChild> child_;
+};
 
 // Python, able to import lark_verify from the given checkout of LARK, and writing only under the scratch folder.
 Command python_command(const fs::path& home, const fs::path& scratch, const std::vector<std::string>& arguments);

@@ -62,9 +62,9 @@ std::vector<Process> descendants(const std::set<pid_t>& spared) {
 
 void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
-std::uint64_t resident_bytes_of_descendants() {
+std::uint64_t resident_bytes_of_descendants(const std::set<pid_t>& uncounted) {
   std::uint64_t pages = 0;
-  for (const Process& process : descendants({})) pages += process.resident_pages;
+  for (const Process& process : descendants({})) pages += uncounted.contains(process.id) ? 0 : process.resident_pages;
   return pages * sysconf(_SC_PAGESIZE);
 }
 

@@ -11,7 +11,8 @@ namespace lark {
 // From now on, a descendant whose parent dies becomes our child, so that none can slip away by detaching.
 void adopt_orphans();
 
-std::uint64_t resident_bytes_of_descendants();
+// The given processes are not counted, but their descendants are.
+std::uint64_t resident_bytes_of_descendants(const std::set<pid_t>& uncounted);
 
 // Kills and reaps every descendant, except the spared children and all below them.
 void kill_descendants(const std::set<pid_t>& spared = {});

@@ -28,12 +28,19 @@ std::string Workspace::store(const std::string& data) {
 }
 
 Finished Workspace::run(const Command& command, const std::string& activity) {
+  return within_limits([&](const Limits& limits) { return run_limited(command, limits); }, activity);
+}
+
+Finished Workspace::ask(LineServer& server, const std::string& line, const std::string& activity) {
+  return within_limits([&](const Limits& limits) { return server.ask(line, limits); }, activity);
+}
+
+Finished Workspace::within_limits(const std::function<Finished(const Limits&)>& work, const std::string& activity) {
   const pb::Task& task = assignment_.task();
   const double seconds = assignment_.seconds_left() - watch_.seconds();
   Finished finished;
   finished.reason = Finished::Reason::kTime;
-  if (seconds > 0)
-    finished = run_limited(command, {seconds, task.memory_mib() << 20, [&] { return context_.cancelled(); }});
+  if (seconds > 0) finished = work({seconds, task.memory_mib() << 20, [&] { return context_.cancelled(); }});
   if (!finished.errors.empty()) spdlog::debug("stderr while {}, of {}:\n{}", activity, task.path(), finished.errors);
 
   if (finished.reason == Finished::Reason::kTime) {

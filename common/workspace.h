@@ -32,8 +32,12 @@ class Workspace {
   // Runs the command within what is left of the task's time, and within its memory. Throws JobStopped at a limit, with
   // the activity ("capturing the task") in the message.
   Finished run(const Command& command, const std::string& activity);
+  // The same for one request to a server.
+  Finished ask(LineServer& server, const std::string& line, const std::string& activity);
 
  private:
+  Finished within_limits(const std::function<Finished(const Limits&)>& work, const std::string& activity);
+
   const pb::Assignment& assignment_;
   JobContext& context_;
   TempFolder folder_;

@@ -129,14 +129,11 @@ class Attempt {
       added.set_has_reference(translated.has_reference());
       added.set_has_open_integers(translated.has_open_integers());
       added.set_cost(translated.cost());
+      added.set_is_small(added.cost() <= task_.max_cost() &&
+                         (task_.ranges().empty() || added.cost() <= kMostCostInARange));
       *added.mutable_steps() = translated.steps();
     }
     for (index_ = 0; index_ < result_.variants_size() && !next_.finished; ++index_) begin_variant();
-  }
-
-  bool is_small() {
-    return variant().cost() <=
-           (task_.ranges().empty() ? task_.max_cost() : std::min(task_.max_cost(), kMostCostInARange));
   }
 
   // Why no proof will do, if none will.
@@ -153,7 +150,7 @@ class Attempt {
     if (const auto bar = bar_to_proof()) return begin_hunt(make_problem(pb::UNKNOWN, *bar), false);
     if (const auto acceptance = recall<pb::Acceptance>("acceptance " + variant().text())) {
       *variant().mutable_acceptance() = *acceptance;
-    } else if (is_small()) {
+    } else if (variant().is_small()) {
       add_job(pb::Job::PLAN);
     } else {
       begin_hunt(
@@ -220,8 +217,8 @@ class Attempt {
   void begin_hunt(const pb::Problem& problem, bool always_search) {
     *variant().mutable_problem() = problem;
     if (!problem.file().empty()) variant().mutable_problem()->set_variant(variant().label());
-    if (is_small()) variant().add_candidates("");
-    variant().set_wants_search(always_search || !is_small() || variant().has_open_integers());
+    if (variant().is_small()) variant().add_candidates("");
+    variant().set_wants_search(always_search || !variant().is_small() || variant().has_open_integers());
     hunt();
   }
 
@@ -238,8 +235,10 @@ class Attempt {
 
   void drop_candidate(const std::string& why) {
     const bool whole = variant().candidates(0).empty();
-    if (why != variant().problem().message()) {
-      note_search(variant(), (whole ? "no counterexample: " : "a suspect of Z3's did not replay: ") + why);
+    if (!whole) {
+      note_search(variant(), "the search's candidates gave no counterexample");
+    } else if (why != variant().problem().message()) {
+      note_search(variant(), "no counterexample: " + why);
     }
     variant().mutable_candidates()->DeleteSubrange(0, 1);
   }
@@ -267,6 +266,8 @@ class Attempt {
     } else if (problem.verdict() == pb::ERROR && variant().candidates(0).empty()) {
       return stop(problem);  // with no candidate, only the task can be at fault
     } else {
+      const bool hit_a_limit = problem.verdict() == pb::UNKNOWN && !variant().candidates(0).empty();
+      if (hit_a_limit) note_search(variant(), problem.message());
       drop_candidate(problem.message());
     }
     hunt();

@@ -105,7 +105,11 @@ pb::Outcome run_compose_job(Workspace& workspace, Toolchain& toolchain) {
 
   const json answer = ask_lean(workspace, arguments, "composing the theorem");
   if (answer.at("status") == "refused") {
-    return outcome_of(make_problem(pb::UNKNOWN, "the gate refused: " + answer.at("message").get<std::string>()));
+    std::string message = "the gate refused: " + answer.at("message").get<std::string>();
+    if (std::ranges::count(variant.receipts(), identity, &pb::Receipt::toolchain) < variant.receipts_size()) {
+      message += " (a receipt is from another toolchain: was LARK rebuilt during the run?)";
+    }
+    return outcome_of(make_problem(pb::UNKNOWN, message));
   }
   if (answer.at("status") != "accepted") return failure_of(answer);
   const json& verdict = answer.at("verdict");

@@ -3,7 +3,6 @@
 
 #include "common/problem.h"
 #include "lean_worker/lean_jobs.h"
-#include "lean_worker/python_jobs.h"
 
 namespace lark {
 
@@ -13,7 +12,7 @@ pb::Outcome LeanWorker::dispatch(const pb::Assignment& assignment, JobContext& c
     switch (assignment.job().kind()) {
       case pb::Job::TRANSLATE:
       case pb::Job::SAMPLE:
-        return run_translate_job(workspace, home_);
+        return run_translate_job(workspace, capture_);
       case pb::Job::CHECK_PLAN:
         return run_check_plan_job(workspace, toolchain_);
       case pb::Job::SEGMENT:

@@ -3,13 +3,15 @@
 
 #include "common/config.h"
 #include "common/worker.h"
+#include "lean_worker/python_jobs.h"
 #include "lean_worker/toolchain.h"
 
 namespace lark {
 
 class LeanWorker {
  public:
-  explicit LeanWorker(const Config& config) : home_(config.home), toolchain_(config.lean_build) {}
+  explicit LeanWorker(const Config& config)
+      : home_(config.home), toolchain_(config.lean_build), capture_(config.home) {}
 
   // Throws if the toolchain was rebuilt meanwhile, since the outcome could then be filed under the wrong one.
   pb::Outcome run(const pb::Assignment& assignment, JobContext& context);
@@ -19,6 +21,7 @@ class LeanWorker {
 
   fs::path home_;
   Toolchain toolchain_;
+  CaptureServer capture_;
 };
 
 void run_lean_worker(const Config& config);

@@ -2,11 +2,13 @@
 #include "lean_worker/python_jobs.h"
 
 #include <spdlog/spdlog.h>
+#include <sys/wait.h>
 
 #include <nlohmann/json.hpp>
 
 #include "common/finding.h"
 #include "common/problem.h"
+#include "common/text.h"
 
 namespace lark {
 namespace {
@@ -19,9 +21,7 @@ nlohmann::json sizes_of_job(const pb::Assignment& assignment) {
   return sizes;
 }
 
-// Runs a module of lark_verify whose arguments are the capture request and one more file.
-Finished run_module(Workspace& workspace, const fs::path& home, const std::string& module, const fs::path& file,
-                    const std::string& activity) {
+fs::path write_request(const Workspace& workspace) {
   const pb::Task& task = workspace.assignment().task();
   const nlohmann::json request = {
       {"format", 1},
@@ -30,19 +30,33 @@ Finished run_module(Workspace& workspace, const fs::path& home, const std::strin
       {"device", task.device()},
       {"library_root", task.library_root().empty() ? nlohmann::json() : nlohmann::json(task.library_root())},
       {"env", std::map<std::string, std::string>(task.env().begin(), task.env().end())}};
-  const fs::path request_file = workspace.folder() / "request.json";
-  write_file(request_file, request.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  const fs::path scratch = workspace.folder() / "python";
-  fs::create_directory(scratch);
-  return workspace.run(python_command(home, scratch, {"-m", "lark_verify." + module, request_file, file}), activity);
+  fs::path file = workspace.folder() / "request.json";
+  write_file(file, request.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  return file;
+}
+
+// The status is that of the task's own process.
+Finished capture_to(const fs::path& out, Workspace& workspace, LineServer& python) {
+  const fs::path folder = workspace.folder() / "cwd";
+  fs::create_directory(folder);
+  const nlohmann::json job = {
+      {"request", write_request(workspace)}, {"out", out}, {"log", "/dev/stderr"}, {"cwd", folder}};
+  Finished finished = workspace.ask(python, job.dump(), "capturing the task");
+  if (python.running()) {
+    const int code = static_cast<int>(parse_integer(trim(finished.output)).value_or(1));
+    finished.wait_status = code < 0 ? W_EXITCODE(0, -code) : W_EXITCODE(code, 0);
+  } else if (WIFSIGNALED(finished.wait_status)) {
+    throw std::runtime_error("the capture server " + finished.explain());
+  }
+  return finished;
 }
 
 }  // namespace
 
-pb::Outcome run_translate_job(Workspace& workspace, const fs::path& home) {
+pb::Outcome run_translate_job(Workspace& workspace, CaptureServer& server) {
   const pb::Task& task = workspace.assignment().task();
   const fs::path capture = workspace.folder() / "capture.json";
-  const Finished python = run_module(workspace, home, "capture", capture, "capturing the task");
+  const Finished python = capture_to(capture, workspace, server.python);
   if (!python.succeeded() || !fs::exists(capture)) {
     return outcome_of(make_problem(pb::ERROR, "Python ended during capture: it " + python.explain(), task.path()));
   }
@@ -70,7 +84,9 @@ pb::Outcome run_reproduce_job(Workspace& workspace, const fs::path& home) {
   pb::Outcome outcome;
   for (const pb::Finding& finding : result.refutation().findings()) {
     write_file(file, complete_finding(finding, result.description().sizes_json(), result.refuted_variant()).dump());
-    const Finished python = run_module(workspace, home, "reproducer", file, "writing a reproducer");
+    const Finished python = workspace.run(
+        python_command(home, workspace.folder(), {"-m", "lark_verify.reproducer", write_request(workspace), file}),
+        "writing a reproducer");
     if (!python.succeeded())
       spdlog::warn("no reproducer for {}: Python {}", workspace.assignment().task().path(), python.explain());
     outcome.mutable_reproducers()->add_texts(python.succeeded() ? python.output : "");

@@ -5,8 +5,17 @@
 
 namespace lark {
 
+// Importing PyTorch takes ten times as long as capturing a small task. So one Python imports it, runs no task code
+// itself, and forks for each task.
+struct CaptureServer {
+  explicit CaptureServer(const fs::path& home)
+      : python(python_command(home, scratch.path(), {"-m", "lark_verify.capture", "--serve"})) {}
+  TempFolder scratch;
+  LineServer python;
+};
+
 // From a task file to the texts that Lean reads: capture, then the readers.
-pb::Outcome run_translate_job(Workspace& workspace, const fs::path& home);
+pb::Outcome run_translate_job(Workspace& workspace, CaptureServer& server);
 
 // Writes a Python file for each finding, or an empty text where the finding cannot be shown outside Lean.
 pb::Outcome run_reproduce_job(Workspace& workspace, const fs::path& home);

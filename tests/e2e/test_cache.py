@@ -25,7 +25,7 @@ def test_a_result_is_reused_until_a_helper_module_changes(lark, tmp_path):
 
     helper.write_text("FACTOR = 3.0\n")
     edited = lark.verify(task)
-    assert edited.status != 0
+    assert (edited.status, edited.result["verdict"]) == (1, "refuted")
     assert not edited.result["cached"]
 
 

@@ -87,7 +87,8 @@ def test_a_dead_farm_is_an_error_and_leaves_nothing(lark, tmp_path, temp, part):
 
 
 def test_a_job_is_retried_when_its_worker_dies_but_not_forever(lark, tmp_path, temp):
-    kill_worker = "os.kill(os.getppid(), signal.SIGKILL); time.sleep(3000)"
+    worker = "int(open(f'/proc/{os.getppid()}/stat').read().split()[3])"  # past the capture server
+    kill_worker = f"os.kill({worker}, signal.SIGKILL); time.sleep(3000)"
     once = f"""
         if not os.path.exists(__file__ + ".killed"):
             open(__file__ + ".killed", "w").close()

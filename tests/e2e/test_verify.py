@@ -97,6 +97,12 @@ def test_bad_input_names_its_cause_and_place(mixed, folder, name, verdicts, caus
         assert result["problem"]["line"] == line_of(path, TASKS[name])
 
 
+def test_nothing_passes_from_one_task_to_the_next(lark, tmp_path):
+    changes = "assert not hasattr(torch, 'visited'); torch.visited = True"
+    tasks = [write_task(tmp_path, name, changes) for name in ("first", "second")]
+    assert lark.verify(*tasks, "--jobs=1").verdicts == ["proved", "proved"]
+
+
 def test_a_bad_suite_names_its_line(mixed):
     assert mixed["broken"]["reason"].endswith(":2: unknown key 'task'; did you mean 'tasks'?")
 

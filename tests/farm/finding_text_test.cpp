@@ -36,17 +36,18 @@ TEST(FindingTextTest, ARaceShowsBothAccessesWithTheirSource) {
             "    lib/k.py:3  program 1, lane 1 reads          y = tl.load(p + 1)  # ?[2J\n");
 }
 
-TEST(FindingTextTest, AWrongValueShowsBothValuesAndTheInputs) {
+TEST(FindingTextTest, AWrongValueShowsBothFormulasAndTheInputs) {
   EXPECT_EQ(report_on(R"({"kind": "wrong-value", "file": "FILE", "line": 2, "message": "out[7] differs", "witness": {
       "output": 0, "index": [1, 3], "got": "1.5", "want": "1", "got_formula": "3 * x[7]", "want_formula": "2 * x[7]",
-      "inputs": [{"buffer": "x", "fill": 0, "values": [[7, 0.5], [8, "-inf"]]}]}})"),
+      "inputs": [{"buffer": "x", "fill": 0, "values": [[7, 0.5], [8, "-inf"]]},
+                 {"buffer": "w", "fill": 1, "values": []}, {"buffer": "b", "fill": 1, "values": []}]}})"),
             "REFUTED  shift  (N=300)  1.9 s\n"
             "  wrong-value: out[7] differs\n"
             "    lib/k.py:2  tl.store(p, x)\n"
-            "  at [1, 3] of output 0\n"
-            "  kernel:    1.5  = 3 * x[7]\n"
-            "  reference: 1  = 2 * x[7]\n"
-            "  input x: all 0, but [7] = 0.5, [8] = -inf\n");
+            "  kernel:    3 * x[7]\n"
+            "  reference: 2 * x[7]\n"
+            "  input x: all 0, but [7] = 0.5, [8] = -inf\n"
+            "  input w, b: all 1\n");
 }
 
 }  // namespace

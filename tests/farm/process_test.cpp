@@ -51,5 +51,34 @@ TEST(ProcessTest, LeavesNoDetachedGrandchild) {
   EXPECT_EQ(kill(std::stoi(finished.output), 0), -1);
 }
 
+// Runs each line as a command, and answers with its own process id.
+Command shell_server() { return shell("while read -r line; do eval \"$line\"; echo $$; done"); }
+
+TEST(LineServerTest, StaysUpBetweenRequestsAndOtherCommands) {
+  LineServer server(shell_server());
+  const std::string id = server.ask("true", {}).output;
+  EXPECT_TRUE(run_limited(shell("true"), {}).succeeded());
+  const Finished second = server.ask("echo noise >&2", {});
+  EXPECT_EQ(second.output, id);
+  EXPECT_EQ(second.errors, "noise\n");
+}
+
+TEST(LineServerTest, StartsAgainAfterALimitOrACrash) {
+  LineServer server(shell_server());
+  const pid_t first = std::stoi(server.ask("true", {}).output);
+  EXPECT_EQ(server.ask("sleep 600", {.seconds = 0.1}).reason, Finished::Reason::kTime);
+  EXPECT_EQ(kill(first, 0), -1);
+  EXPECT_EQ(server.ask("exit 4", {}).explain(), "exited with status 4");
+  EXPECT_FALSE(server.running());
+  EXPECT_NE(std::stoi(server.ask("true", {}).output), first);
+}
+
+TEST(LineServerTest, ARequestLeavesNoDetachedProcess) {
+  LineServer server(shell_server());
+  const Finished finished = server.ask("(setsid sleep 600 & echo $! >&2)", {});
+  EXPECT_EQ(kill(std::stoi(finished.errors), 0), -1);
+  EXPECT_TRUE(server.running());
+}
+
 }  // namespace
 }  // namespace lark
