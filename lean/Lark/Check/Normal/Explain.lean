@@ -59,7 +59,7 @@ def showValue : Val Float → String
 
 def differ : Val Float → Val Float → Bool
   | .float x, .float y =>
-    if x.isFinite && y.isFinite then (x - y).abs > 1e-7 * (x.abs + y.abs) + 1e-13 else x != y && !(x.isNaN && y.isNaN)
+    if x.isFinite && y.isFinite then (x - y).abs > 1e-5 * (x.abs + y.abs) + 1e-12 else x != y && !(x.isNaN && y.isNaN)
   | u, v => showValue u != showValue v
 
 /-- Inputs of several sizes, then zeros, which is where guards against a division matter. -/

@@ -144,10 +144,35 @@ def logarithm (A : List Test) (x : Finite) : Gives A fun w _ => .fn1 .log (.fini
     simp only [Outcome.Describes, hc w a, Sign.has_positive, Sign.has_nonzero, ht] at *
     simp [Ext.fn1]; grind⟩
 
+theorem root_lt {K : Type} [Reals K] {a b : K} (ha : 0 ≤ a) (hb : 0 ≤ b) : root a < root b ↔ a < b := by
+  have e : (root b - root a) * (root b + root a) = b - a := by
+    have := root_square a; have := root_square b; unfold abs at *; grind
+  have := (mul_sign (root b - root a) (root b + root a)).1
+  have := root_nonneg a; have := root_nonneg b
+  rw [e] at *; clear e; grind
+
+/-- Takes the root inside a maximum of two, so that `sqrt (max s 1e-24)` meets `max (sqrt s) 1e-12`. -/
+def rootOf (t : Product) : Build {r : Product // ∀ w, r.eval w = root (t.eval w)} := do
+  let D ← definitions
+  match e : t.operands D with
+  | [a, b] =>
+    if h : a.sign.within .nonneg ∧ b.sign.within .nonneg then
+      let ⟨x, hx⟩ ← a.root
+      let ⟨y, hy⟩ ← b.root
+      let ⟨r, hr⟩ ← maximum [x, y] nofun
+      return ⟨r, fun w => by
+        have : Poly.top w [a, b] = t.eval w :=
+          eq_of_bounds fun z => by rw [Poly.top_le (by simp), ← e, Product.below_operands]
+        simp only [hr, ← this, Poly.top_cons, Poly.top_one, hx, hy, larger,
+          root_lt ((a.sign_has w).nonneg h.1) ((b.sign_has w).nonneg h.2)]
+        by_cases c : a.eval w < b.eval w <;> simp [c]⟩
+    else t.root
+  | _ => t.root
+
 def squareRoot (A : List Test) (x : Finite) : Gives A fun w _ => .fn1 .sqrt (.finite (x.eval w)) := do
   let ⟨t, ht⟩ ← x.argument
   let ⟨conditions, hc⟩ ← require A t .nonneg
-  let ⟨r, hr⟩ ← t.root
+  let ⟨r, hr⟩ ← rootOf t
   return ⟨{ value := .float (.finite (.of r)), conditions }, fun w a => by
     simp [Outcome.Describes, hc w a, Ext.fn1, hr, ht, root, abs]; grind⟩
 

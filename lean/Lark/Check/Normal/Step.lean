@@ -174,6 +174,23 @@ def Guard.both {c a b : Term} (g : Guard A c) (x : Entry A a) (y : Entry A b) :
     by_cases f : S.follows D [T]
     · exact Test.follows_holds f (by simpa)
     · exact h S (by simp [rest, mem, f])
+  -- Where both arms are NaN the condition does not matter, as in a leaky ReLU of a quotient.
+  if same : !x.val.conditions.isEmpty ∧ x.val.exact ∧ y.val.exact ∧ c.kind matches .int _ ∧
+      implies D x.val.conditions x.val.conditions y.val.conditions ∧
+      implies D y.val.conditions y.val.conditions x.val.conditions ∧
+      implies D x.val.conditions x.val.conditions g.conditions then
+    return ⟨{ value, conditions := x.val.conditions }, fun w h => by
+      obtain ⟨-, ex, ey, int, xy, yx, xg⟩ := same
+      refine ⟨fun k s => hv w h _ ?_, fun _ k => ?_⟩
+      · rw [g.select h (implies_assumed xg k k)]; split
+        · exact (x.property w h).1 k s
+        · exact (y.property w h).1 (implies_assumed xy k k) s
+      · have ha := (x.property w h).2 ex k
+        have hb := (y.property w h).2 ey fun l => k (implies_assumed yx l l)
+        have := c.kind_describes true w.input
+        split at int <;> simp_all [Kind.Describes]
+        obtain ⟨n, e⟩ := this
+        simp_all [valueOf, Term.eval, Val.select]⟩
   let conditions := union g.conditions (union (rest g.test x.val.conditions) (rest g.test.not y.val.conditions))
   return ⟨{ value, conditions, exact := conditions.isEmpty }, fun w h => by
     refine ⟨fun k s => hv w h _ ?_, fun e k => absurd (List.isEmpty_iff.mp e ▸ assumed_nil) k⟩
