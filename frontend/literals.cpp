@@ -12,10 +12,11 @@
 namespace lark::frontend {
 namespace {
 
-constexpr double kMaskLimit = -9.9e8;  // -1e9, in any format.
+constexpr double kMaskLimit = -9.9e7;  // -1e8, in any format.
 constexpr double kLowestHalf = -65504;
-constexpr int kTypedDigits = 6;       // A decimal this short is meant as it stands.
-constexpr int kMostTypedDigits = 12;  // A longer one was computed.
+constexpr double kCoarsest = 1.0 / 16;  // A subnormal that is off by more is not the number meant.
+constexpr int kTypedDigits = 6;         // A decimal this short is meant as it stands.
+constexpr int kMostTypedDigits = 12;    // A longer one was computed.
 constexpr std::size_t kFewValues = 8;
 constexpr std::size_t kMostEarlier = 64;
 
@@ -174,6 +175,7 @@ const Number& Literals::meaning(double magnitude, bool double_precision) {
 std::string Literals::read(double written, const FloatFormat& format) {
   const double compiled = format.round(written);
   if (mode_ == kAsCompiled || compiled == 0 || !std::isfinite(compiled)) return exact_text(compiled);
+  if (std::abs(compiled / written - 1) > kCoarsest) return exact_text(compiled);
   const std::string subject = "the " + format.name + " literal " + shortest(compiled, format) + " is read as ";
   if (masks_infinite_ && is_mask_value(compiled, format)) {
     assumptions_.insert(subject + "-inf");

@@ -17,11 +17,12 @@ using nlohmann::json;
 using Taint = unsigned;
 constexpr Taint kLiteral = 1;   // It is the literal, in every element.
 constexpr Taint kHuge = 2;      // Some elements may still be huge.
-constexpr Taint kAbsorbed = 4;  // It is computed from one, through an exp or a maximum.
+constexpr Taint kMaximum = 4;   // A maximum of such elements, which is huge if all were masked.
+constexpr Taint kAbsorbed = 8;  // It is computed from one, through an exp.
 
 constexpr int kDeepestCall = 100;
 
-enum class Use { kCopy, kChoose, kArithmetic, kScale, kAbsorb, kTest };
+enum class Use { kCopy, kChoose, kArithmetic, kScale, kMaximise, kAbsorb, kTest };
 
 Use use_of(const std::string& name) {
   static const std::map<std::string, Use> uses = [] {
@@ -32,7 +33,8 @@ Use use_of(const std::string& name) {
          {"arith.select", "tt.load", "tt.join", "tt.cat", "aten.where", "aten.cat", "aten.constant_pad_nd",
           "aten.index_put", "aten.scatter"}},
         {Use::kScale, {"arith.mulf", "arith.divf", "tt.precise_divf", "aten.mul", "aten.div"}},
-        {Use::kAbsorb, {"math.exp", "math.exp2", "aten.exp", "aten.exp2", "aten.sigmoid", "aten.amax", "aten.argmax"}},
+        {Use::kAbsorb, {"math.exp", "math.exp2", "aten.exp", "aten.exp2", "aten.sigmoid", "aten.argmax"}},
+        {Use::kMaximise, {"arith.maxnumf", "arith.maximumf", "aten.maximum", "aten.amax"}},
         {Use::kTest, {"arith.cmpf", "aten.sign"}}};
     std::map<std::string, Use> all;
     for (const auto& [use, names] : rows) {
@@ -100,7 +102,7 @@ class Flow {
   }
 
   void store(Taint taint) {
-    refused_ |= (taint & kHuge) != 0;
+    refused_ |= (taint & (kHuge | kMaximum)) != 0;
     stored_ |= taint;
   }
 
@@ -110,9 +112,10 @@ class Flow {
     if (all == 0 || use == Use::kAbsorb) return all == 0 ? 0 : kAbsorbed;
     refused_ |= use == Use::kTest || !gives_float || (use == Use::kScale && (all & kLiteral) != 0);
     if (use == Use::kCopy) return all;
-    // As in `scores - row_max` and `running_max + log(sum)`.
-    const bool cancels = use != Use::kChoose && std::ranges::count(inputs, kAbsorbed) > 0;
-    return cancels ? kAbsorbed : without_literal(all);
+    if (use == Use::kMaximise) return all == kAbsorbed ? all : kMaximum | (all & kAbsorbed);
+    // In `maximum + log(sum)` of a fully masked row, -inf gives NaN, which agrees with nothing.
+    const bool cancels = use == Use::kArithmetic && std::ranges::count(inputs, kAbsorbed) > 0;
+    return without_literal(cancels ? all & ~kMaximum : all);
   }
 
   void collect(const json& argument, const FloatFormat& format, std::vector<Taint>& inputs) {
@@ -164,21 +167,25 @@ class Flow {
         } else if (op.name == "tt.call") {
           join(taints, op.results, function(module, module.function(op.string("callee")), in, depth + 1));
         } else {
-          join(taints, op.results, std::vector<Taint>(op.results.size(), operation(module, op, in)));
+          const Taint taint = operation(module, op, in);
+          for (mlir::ValueId result : op.results) {
+            if (module.types[result].kind == mlir::Type::kFloat) join(taints, {result}, {taint});
+          }
         }
       }
     }
     return yielded;
   }
 
-  void structured(const mlir::Module& module, const Operation& op, const std::vector<Taint>& in, Taints& taints,
-                  int depth) {
+  void structured(const mlir::Module& module, const Operation& op, std::vector<Taint> in, Taints& taints, int depth) {
     const auto pass = [&](const std::vector<Taint>& values) {
       join(taints, op.results, values);
       for (const mlir::Region& inner : op.regions) {
         if (!inner.empty()) join(taints, inner[0].arguments, values);
       }
     };
+    // A loop that starts from the literal is taking a running maximum.
+    std::ranges::replace(in, kLiteral | kHuge, kMaximum);
     pass(in);
     for (const mlir::Region& inner : op.regions) pass(region(module, inner, taints, depth));
   }
@@ -195,14 +202,14 @@ class Flow {
       return is_number ? literal(format->parse(text), *format) : 0;
     }
     if (op.name == "tt.load" && gives_float) in.push_back(loaded_);
-    return apply(absorbs(module, op) ? Use::kAbsorb : use_of(op.name), in, gives_float);
+    return apply(use_in_kernel(module, op), in, gives_float);
   }
 
-  static bool absorbs(const mlir::Module& module, const Operation& op) {
-    if (op.name == "tt.extern_elementwise") return op.string("symbol").find("exp") != std::string::npos;
-    if (op.name != "tt.reduce") return false;
-    const auto parts = triton::recognise_combiner(module, op);
-    return parts && std::ranges::all_of(*parts, [](const auto& part) { return part.operation.starts_with("max"); });
+  static Use use_in_kernel(const mlir::Module& module, const Operation& op) {
+    if (op.name == "tt.extern_elementwise" && op.string("symbol").find("exp") != std::string::npos) return Use::kAbsorb;
+    const auto parts = op.name == "tt.reduce" ? triton::recognise_combiner(module, op) : std::nullopt;
+    const auto is_maximum = [](const triton::CombinerPart& part) { return part.operation.starts_with("max"); };
+    return parts && std::ranges::all_of(*parts, is_maximum) ? Use::kMaximise : use_of(op.name);
   }
 
   const json& allocations_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "frontend/translate.h"
 #include "frontend/triton_hints.h"
@@ -43,7 +44,7 @@ const OpTable& operations() {
   return table;
 }
 
-// The operations that this file reads, and their attributes. Those of a loop only steer the optimiser.
+// The operations that this file reads, and their attributes. Most of a loop's only steer the optimiser.
 const std::map<std::string, std::set<std::string>> kControlFlow = {
     {"cf.br", {}},
     {"cf.cond_br", {"operandSegmentSizes"}},
@@ -90,6 +91,21 @@ void assign(Values& values, const std::vector<ValueId>& names, const std::vector
   if (names.size() != bound.size())
     throw ReadError(false, "the kernel's IR passes a wrong number of values", place.file, place.line);
   for (std::size_t i = 0; i < names.size(); ++i) values[names[i]] = bound[i];
+}
+
+// Triton's pipeliner issues a loop's loads some rounds early, whatever the loop stores in between: all of them if the
+// loop has num_stages, and otherwise those that feed a dot.
+void check_prefetching(const Operation& loop, std::span<const Touch> touches) {
+  const bool staged = loop.has("tt.num_stages");
+  if (staged && loop.integer("tt.num_stages") < 2) return;
+  for (const Touch& load : touches) {
+    if (load.writes || (!staged && !load.feeds_dot)) continue;
+    for (const Touch& store : touches) {
+      if (store.writes && (!load.alloc || !store.alloc || load.alloc == store.alloc)) {
+        throw NoSemantics("a pipelined loop that may store to a tensor which it loads ahead (num_stages=1 stops that)");
+      }
+    }
+  }
 }
 
 class Reader {
@@ -194,18 +210,19 @@ class Reader {
   // New variables for values that are the same as `known`.
   static std::vector<Value> with_facts(std::vector<Value> declared, const std::vector<Value>& known) {
     for (std::size_t i = 0; i < std::min(declared.size(), known.size()); ++i) {
-      declared[i].origin = known[i].origin;
-      declared[i].range = known[i].range;
+      std::vector<Var> vars = std::move(declared[i].vars);
+      declared[i] = known[i];
+      declared[i].vars = std::move(vars);
     }
     return declared;
   }
 
   // A region of `site`'s operation, with its arguments as new variables.
-  std::string inner_region(const Site& site, std::size_t index, Frame& frame, double times,
-                           const std::function<void(const Site&)>& on_entry = nullptr) {
+  Written inner_region(const Site& site, std::size_t index, Frame& frame, double times,
+                       const std::function<void(const Site&)>& on_entry = nullptr) {
     const Region& region = site.op.regions.at(index);
     RegionWriter out = site.out.inner(times);
-    if (region.empty()) return out.finish({});
+    if (region.empty()) return {out.finish({}), {}};
     if (region.size() > 1) throw NoSemantics("a jump inside " + site.op.name);
     const std::vector<ValueId>& arguments = region[0].arguments;
     assign(frame.values, arguments, out.declare(arguments), site.place);
@@ -215,7 +232,7 @@ class Reader {
     for (std::size_t i = 0; site.op.name == "scf.for" && i < arguments.size(); ++i) {
       check_hints(entry, site.op, "_arg" + std::to_string(i), arguments[i]);
     }
-    return read(region, region[0], frame, out, false).text;
+    return read(region, region[0], frame, out, false);
   }
 
   static void finish_statement(const Site& site, const std::vector<std::string>& items) {
@@ -223,14 +240,25 @@ class Reader {
     assign(site.values, site.op.results, site.out.declare(site.op.results), site.place);
   }
 
+  // Each result is one of two values, which may point into the same allocation.
+  static void keep_allocations(const Site& site, const std::vector<Value>& a, const std::vector<Value>& b) {
+    for (std::size_t i = 0; i < std::min({a.size(), b.size(), site.op.results.size()}); ++i) {
+      if (a[i].alloc == b[i].alloc) site.values[site.op.results[i]].alloc = a[i].alloc;
+    }
+  }
+
   void branch(const Site& site, Frame& frame) {
-    finish_statement(site, {"if", text::place(site.place), std::to_string(site.var(0)), inner_region(site, 0, frame, 1),
-                            inner_region(site, 1, frame, 1)});
+    const Var condition = site.var(0);
+    const Written on_true = inner_region(site, 0, frame, 1);
+    const Written on_false = inner_region(site, 1, frame, 1);
+    finish_statement(site, {"if", text::place(site.place), std::to_string(condition), on_true.text, on_false.text});
+    keep_allocations(site, on_true.yielded, on_false.yielded);
   }
 
   void while_loop(const Site& site, Frame& frame) {
-    finish_statement(site, {"while", text::place(site.place), text::numbers(merged(operands(site))),
-                            inner_region(site, 0, frame, kAssumedTrips), inner_region(site, 1, frame, kAssumedTrips)});
+    finish_statement(
+        site, {"while", text::place(site.place), text::numbers(merged(operands(site))),
+               inner_region(site, 0, frame, kAssumedTrips).text, inner_region(site, 1, frame, kAssumedTrips).text});
   }
 
   void for_loop(const Site& site, const Operation* previous, Frame& frame) {
@@ -241,10 +269,12 @@ class Reader {
         low && high && step && step->low > 0
             ? std::max(0.0, std::ceil((high->low + high->high - low->low - low->high) / (step->low + step->high)))
             : kAssumedTrips;
+    const std::vector<Value> initial = operands(site, 3);
     const auto on_entry = [&](const Site& entry) {
       const Block& body = site.op.regions[0][0];
       const ValueId counter = body.arguments.at(0);
       if (low && high) frame.values[counter].range = Range{low->low, std::max(low->low, high->high - 1)};
+      for (std::size_t i = 0; i < initial.size(); ++i) frame.values[body.arguments.at(1 + i)].alloc = initial[i].alloc;
       // A hint about the counter lands on the poison that stood in for it. With a negative step, the user's counter
       // is computed from this one by the body's first two operations.
       const Operation& first = body.operations.at(0);
@@ -253,9 +283,18 @@ class Reader {
       if (previous != nullptr && previous->name == "ub.poison" && !counts_down)
         check_hints(entry, *previous, "", counter);
     };
-    finish_statement(site, {"for", text::place(site.place), std::to_string(site.type(0).width),
-                            std::to_string(site.var(0)), std::to_string(site.var(1)), std::to_string(site.var(2)),
-                            text::numbers(merged(operands(site, 3))), inner_region(site, 0, frame, trips, on_entry)});
+    std::vector<Touch>& touches = site.out.launch.touches;
+    const std::size_t earlier = touches.size();
+    const Written body = inner_region(site, 0, frame, trips, on_entry);
+    for (std::size_t i = 0; i < std::min(initial.size(), body.yielded.size()); ++i) {
+      if (initial[i].alloc == body.yielded[i].alloc) continue;
+      for (Touch& touch : std::span(touches).subspan(earlier)) touch.alloc.reset();
+    }
+    check_prefetching(site.op, std::span(touches).subspan(earlier));
+    finish_statement(
+        site, {"for", text::place(site.place), std::to_string(site.type(0).width), std::to_string(site.var(0)),
+               std::to_string(site.var(1)), std::to_string(site.var(2)), text::numbers(merged(initial)), body.text});
+    keep_allocations(site, initial, body.yielded);
   }
 
   const mlir::Module& module_;
@@ -267,7 +306,8 @@ Value read_argument(const nlohmann::json& argument, const mlir::Type& type, cons
   std::string literal;
   const FloatFormat* format = FloatFormat::find(type.name);
   if (type.kind == mlir::Type::kPointer && argument.contains("pointer")) {
-    literal = text::list({"pointer", std::to_string(argument["pointer"].at("alloc").get<std::int64_t>()),
+    value.alloc = argument["pointer"].at("alloc").get<std::int64_t>();
+    literal = text::list({"pointer", std::to_string(*value.alloc),
                           std::to_string(argument["pointer"].at("offset").get<std::int64_t>())});
   } else if (type.kind == mlir::Type::kInteger && argument.contains("int")) {
     const auto number = argument["int"].get<std::int64_t>();

@@ -109,23 +109,33 @@ OpReader resize(bool is_signed) {
   }};
 }
 
+void assume_of_cast(const Site& site, const std::string& what) {
+  site.out.launch.assumptions.insert("the cast from " + site.type(0).name + " to " + site.result_type().name + " at " +
+                                     describe(site.place) + " " + what);
+}
+
+// Of a cast, to a float of 16 bits or more, of integers up to `largest`.
+void note_rounding(const Site& site, double largest) {
+  const int digits = FloatFormat::find(site.result_type().name)->fraction_bits + 1;
+  if (largest > std::ldexp(1.0, digits)) assume_of_cast(site, "is exact");
+}
+
 OpReader to_float(bool is_signed) {
   return {[is_signed](const Site& site) {
-    const FloatFormat* format = FloatFormat::find(site.result_type().name);
-    if (format == nullptr) throw NoSemantics("a cast of an integer to " + site.result_type().name);
+    if (FloatFormat::find(site.result_type().name) == nullptr)
+      throw NoSemantics("a cast of an integer to " + site.result_type().name);
     const std::optional<Range>& range = site.value(0).range;
     const double largest = range && (is_signed || range->low >= 0) ? std::max(-range->low, range->high)
                                                                    : std::ldexp(1.0, site.type(0).width - is_signed);
-    if (largest > std::ldexp(1.0, format->fraction_bits + 1)) {
-      site.out.launch.assumptions.insert("the cast from " + site.type(0).name + " to " + format->name + " at " +
-                                         describe(site.place) + " is exact");
-    }
-    define_cast(site, text::list({"to_float", text::boolean(is_signed)}));
+    note_rounding(site, largest);
+    define_cast(site, text::list({"to_float", text::boolean(is_signed)}), Value::kAny, Range{-largest, largest});
   }};
 }
 
 OpReader to_integer(bool is_signed) {
   return {[is_signed](const Site& site) {
+    // Out of range the semantics saturates, and so do GPUs, except that they have no such cast to 8 bits.
+    if (site.result_type().width == 8) assume_of_cast(site, "stays in range");
     define_cast(site, text::list({"to_int", text::boolean(is_signed), std::to_string(site.result_type().width)}),
                 Value::kComputed);
   }};
@@ -137,7 +147,11 @@ void read_float_cast(const Site& site) {
   if (site.type(0).kind != Type::kFloat || target.kind != Type::kFloat) {
     throw NoSemantics("a cast from " + site.type(0).name + " to " + target.name);
   }
-  if (target.width > 8) return site.define(site.value(0));
+  if (target.width > 8) {
+    if (const auto& whole = site.value(0).range; whole && target.width < site.type(0).width)
+      note_rounding(site, whole->high);
+    return site.define(site.value(0));
+  }
   if (!site.op.has("rounding") || site.op.integer("rounding") != kNearestEven) {
     throw NoSemantics("a cast to " + target.name + " that does not round to nearest");
   }

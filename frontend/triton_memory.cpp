@@ -48,6 +48,12 @@ std::pair<Var, Var> open_block(const Site& site) {
   return {first, first + 1};
 }
 
+void define_loaded(const Site& site, const std::string& op, const std::vector<Var>& operands) {
+  std::vector<Touch>& touches = site.out.launch.touches;
+  touches.push_back({site.value(0).alloc, false});
+  site.define({.vars = {site.emit(op, operands)}, .load = touches.size() - 1});
+}
+
 void read_load(const Site& site) {
   constexpr int kPadZero = 1;
   constexpr int kPadNan = 2;
@@ -60,7 +66,7 @@ void read_load(const Site& site) {
     }
     std::vector<Var> operands(site.op.operands.size());
     for (std::size_t i = 0; i < operands.size(); ++i) operands[i] = site.moved(i);
-    return site.define({{site.emit(load, operands)}});
+    return define_loaded(site, load, operands);
   }
   if (site.op.operands.size() != 1) throw NoSemantics("a masked load through a block pointer");
   const auto [pointers, mask] = open_block(site);
@@ -72,10 +78,11 @@ void read_load(const Site& site) {
     const std::string zero = is_float ? exact_text(0) : integer_text(type.width, 0);
     operands.push_back(site.constant(type.shape, padding == kPadNan ? "nan" : zero));
   }
-  site.define({{site.emit(load, operands)}});
+  define_loaded(site, load, operands);
 }
 
 void write(const Site& site, const std::string& op, const std::vector<Var>& operands) {
+  site.out.launch.touches.push_back({site.value(0).alloc, true});
   site.out.emit(site.place, op, operands, 0, static_cast<double>(element_count(site.type(1).shape)));
 }
 

@@ -60,7 +60,7 @@ Var Site::moved(std::size_t operand) const {
 
 Var Site::var(std::size_t operand) const {
   if (value(operand).origin == Value::kFloatBits)
-    throw NoSemantics("arithmetic on the bits of a float (" + op.name + ")");
+    throw NoSemantics("arithmetic on the bits of a float (" + op.name + ", as in atomic_max and atomic_min of floats)");
   return moved(operand);
 }
 
@@ -68,6 +68,15 @@ std::vector<Var> Site::vars() const {
   std::vector<Var> all(op.operands.size());
   for (std::size_t i = 0; i < all.size(); ++i) all[i] = var(i);
   return all;
+}
+
+void Site::define(Value value, std::size_t result) const {
+  std::set<std::optional<std::int64_t>> allocs;
+  for (std::size_t i = 0; i < op.operands.size() && result_type(result).kind == mlir::Type::kPointer; ++i) {
+    if (type(i).kind == mlir::Type::kPointer) allocs.insert(this->value(i).alloc);
+  }
+  value.alloc = allocs.size() == 1 ? *allocs.begin() : std::nullopt;
+  values[op.results.at(result)] = std::move(value);
 }
 
 Var Site::emit(const std::string& text, const std::vector<Var>& operands) const {

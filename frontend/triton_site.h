@@ -17,7 +17,8 @@ namespace lark::frontend::triton {
 // A position in Lean's scope: the region's arguments, then each result in order.
 using Var = std::int64_t;
 
-// Bounds on an integer, signed. They feed the cost and the list of assumptions, never the semantics.
+// Bounds on an integer, signed, or on a float that is a cast of one. They feed the cost and the list of assumptions,
+// never the semantics.
 struct Range {
   double low;
   double high;
@@ -34,6 +35,15 @@ struct Value {
   std::vector<Var> vars;  // One, or the parts of a block pointer, or none for a constant that nothing uses.
   Origin origin = kAny;
   std::optional<Range> range = std::nullopt;
+  std::optional<std::int64_t> alloc = std::nullopt;  // Of a pointer, where it is known.
+  std::optional<std::size_t> load = std::nullopt;    // Which of the launch's `touches` it is the result of.
+};
+
+// A load or a store in the kernel's text.
+struct Touch {
+  std::optional<std::int64_t> alloc;
+  bool writes;
+  bool feeds_dot = false;
 };
 
 // Thrown for an operation with no semantics. Its region ends there, in a statement that fails if it is reached.
@@ -49,6 +59,7 @@ struct LaunchState {
   std::set<std::string> assumptions = {};
   double cost = 0;  // Of one program.
   std::size_t statements = 0;
+  std::vector<Touch> touches = {};
 };
 
 // The statements so far of one region.
@@ -103,7 +114,8 @@ struct Site {
   void check(const std::string& text, const std::vector<Var>& operands) const;
   Var constant(const Shape& shape, const std::string& literal) const;
 
-  void define(Value value, std::size_t result = 0) const { values[op.results.at(result)] = std::move(value); }
+  // A pointer is in the allocation of the pointers that it is made from.
+  void define(Value value, std::size_t result = 0) const;
   // The one result is `text` of all the operands.
   void define_as(const std::string& text) const { define({{emit(text, vars())}}); }
 };

@@ -113,6 +113,7 @@ void read_dot(const Site& site) {
   std::vector<Var> operands = site.vars();
   for (std::size_t i : {0, 1}) {
     if (site.type(i).kind != result.kind) throw NoSemantics("a dot of " + site.type(i).name + " into " + result.name);
+    if (const auto& load = site.value(i).load) site.out.launch.touches[*load].feeds_dot = true;
     if (result.kind != Type::kInteger) continue;
     operands[i] = site.emit(text::list({"resize", "true", std::to_string(result.width)}), {operands[i]});
   }

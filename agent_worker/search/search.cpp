@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t kMostCandidates = 6;
 constexpr std::size_t kMostGuesses = 3;
 
+constexpr std::size_t kMostMinimised = 4;
+
 using Choice = std::map<std::size_t, Values>;
 
 class Search {
@@ -84,6 +86,29 @@ class Search {
     return text + ") ";
   }
 
+  // Moves Z3's answer towards `wanted`. A few elements get as near as they can, which is to the edge of a premise.
+  void approach(const Term& premises, const Choice& wanted, std::mt19937_64& random) {
+    std::vector<Term> elements = subterms(premises, {Term::kElement});
+    std::ranges::shuffle(elements, random);
+    std::vector<Term> wishes;
+    std::set<std::pair<std::size_t, Int>> seen;
+    for (const Term& element : elements) {
+      const Term& index = element->operands[0];
+      const auto values = wanted.find(element->table);
+      if (values == wanted.end() || !index.is_constant() || !below(index, values->second.size()).is(1) ||
+          !seen.emplace(element->table, index->low).second) {
+        continue;
+      }
+      const Term target = values->second[static_cast<std::size_t>(index->low)];
+      if (seen.size() <= kMostMinimised) {
+        solver_.minimise(maximum(maximum(element - target, target - element), 0));
+      } else {
+        wishes.push_back(equal(element, target));
+      }
+    }
+    solver_.prefer(wishes);
+  }
+
   // A wrong value needs no fault, so only running everything can show which integers lead to one.
   std::vector<Candidate> boundary_choices() {
     std::vector<Candidate> all;
@@ -96,16 +121,7 @@ class Search {
         wanted[entry.first] = table.complete(table.boundary_values(style, random), {});
       }
       if (solver_.solve(premises) != Solver::kPossible) break;
-      std::vector<Term> wishes;
-      for (const Term& element : subterms(premises, {Term::kElement})) {
-        const Term& index = element->operands[0];
-        if (!wanted.contains(element->table) || !index.is_constant() ||
-            !below(index, wanted[element->table].size()).is(1))
-          continue;
-        wishes.push_back(equal(element, wanted[element->table][static_cast<std::size_t>(index->low)]));
-      }
-      std::ranges::shuffle(wishes, random);
-      solver_.prefer(wishes);
+      approach(premises, wanted, random);
       all.push_back({"(" + integers(premises, wanted) + "(programs))", "boundary values of the open integers", true});
     }
     return all;

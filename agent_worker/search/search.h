@@ -34,7 +34,7 @@ struct SizeRange {
 
 struct SizeAnswer {
   std::optional<std::int64_t> size;  // The smallest size at which the search found a candidate.
-  bool complete = false;             // Whether Z3 answered every question, so that the fit has none smaller.
+  bool complete = false;             // Whether Z3 answered every question about faults and races.
   std::string searched;
 };
 

@@ -12,6 +12,10 @@ namespace lark::search {
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
+// In Z3's own units, which are the same on every machine. With a quantifier it finds an example at once or not at all.
+constexpr unsigned kEffort = 3'000'000;
+constexpr unsigned kQuantifiedEffort = 100'000;
+
 class Solver::Z3 {
  public:
   explicit Z3(milliseconds budget) : deadline(Clock::now() + budget), share_(std::max(budget / 8, milliseconds(1))) {}
@@ -35,6 +39,7 @@ class Solver::Z3 {
               : (z3::tactic(context, "simplify") & z3::tactic(context, "solve-eqs") & z3::tactic(context, "smt"))
                     .mk_solver();
       solver.set("timeout", static_cast<unsigned>(left.count()));
+      solver.set("rlimit", quantified_ ? kQuantifiedEffort : kEffort);
       solver.add(z3::mk_and(facts) && extra);
       const z3::check_result result = solver.check(assumptions);
       if (result == z3::sat) model = solver.get_model();

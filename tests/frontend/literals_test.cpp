@@ -97,6 +97,7 @@ TEST(Literals, KeepsDifferentNumbersApart) {
 
 TEST(Literals, KeepsZeroAndInfinity) {
   EXPECT_EQ(alone(1e-8, "f16"), "(ratio 0 1)");
+  EXPECT_EQ(alone(4e-8, "f16"), exact_text(0x1p-24));
   EXPECT_EQ(alone(1e-50), "(ratio 0 1)");
   EXPECT_EQ(alone(-1e6, "f16"), "-inf");
   EXPECT_EQ(alone(1e39), "inf");

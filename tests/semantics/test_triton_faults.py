@@ -109,6 +109,11 @@ def kernel(x_ptr, i_ptr, out, n, which: tl.constexpr):
             tl.store(out, tl.multiple_of(start, 4))
     if which == 34:
         tl.load(tl.make_block_ptr(x_ptr, (8,), (1,), (4,), (8,), (0,)))  # out-of-bounds: element 8
+    if which == 35:
+        for t in tl.range(n, num_stages=2):  # unsupported: pipelined loop
+            tl.store(out + t + 1, tl.load(out + t))
+    if which == 36:
+        tl.atomic_max(out, 1.0)  # unsupported: atomic_max
 
 
 def launch(which):
@@ -191,6 +196,22 @@ def test_only_a_cast_that_may_round_is_an_assumption():
 
 
 @triton.jit
+def narrowing_kernel(i, out):
+    tl.store(out, tl.load(i).to(tl.float32).to(tl.bfloat16).to(tl.int8))
+
+
+def test_narrowing_an_integer_and_casting_to_8_bits_are_assumptions():
+    def wrapper(i):
+        out = torch.zeros(1, dtype=torch.int8)
+        narrowing_kernel[(1,)](i, out)
+        return out
+
+    to_bf16, to_byte = run(wrapper, [torch.ones(1, dtype=torch.int16)]).assumptions
+    assert to_byte.startswith("the cast from f32 to i8") and to_byte.endswith("stays in range")
+    assert to_bf16.startswith("the cast from f32 to bf16") and to_bf16.endswith("is exact")
+
+
+@triton.jit
 def mask_kernel(x, out, use: tl.constexpr):
     k = tl.arange(0, 4)
     scores = tl.load(x + k, mask=k < 3, other=-1e30) * 0.5
@@ -206,6 +227,8 @@ def mask_kernel(x, out, use: tl.constexpr):
         result = tl.where(total > 0, result, 0.0)
     if use == "stored":
         result = scores
+    if use == "maximum":
+        result = top
     if use == "bound":
         result = tl.maximum(tl.load(x), -1e30)
     if use == "factor":
@@ -226,7 +249,9 @@ def reads_infinity(outcome):
     return any(assumption.endswith("is read as -inf") for assumption in outcome.assumptions)
 
 
-@pytest.mark.parametrize("use", ["mask", "guarded", "tested", "stored", "bound", "factor"])
+@pytest.mark.parametrize(
+    "use", ["mask", "guarded", "tested", "stored", "maximum", "bound", "factor"]
+)
 def test_a_huge_literal_is_infinite_only_where_it_masks(use):
     assert reads_infinity(run(masked(use), [torch.ones(3)])) == (use == "mask")
 

@@ -139,7 +139,7 @@ def atomics(values, x):
 def hinted_kernel(x, out, n):
     tl.assume(n > 0)
     tl.device_assert(n % 16 == 0, "ragged")
-    for start in range(0, n, 16):
+    for start in tl.range(0, n, 16, num_stages=3):
         start = tl.multiple_of(start, 16)
         i = tl.max_contiguous(tl.multiple_of(start + tl.arange(0, 16), 16), 16)
         pair = tl.max_constancy(i // 2, 2)
