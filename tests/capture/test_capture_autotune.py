@@ -70,10 +70,23 @@ def kernel(x):
 """
     )
     captured = capture_source(tmp_path, source % "")
-    assert grids(captured) == [[6], [6, 6], [3]]
+    assert grids(captured) == [[6], [6, 3, 6], [3], [6, 3, 3]]
     assert captured["variants"][1]["label"].endswith("first call")
     restored = capture_source(tmp_path, source % "restore_value=['dst']")["variants"][1]
-    assert step_names(restored) == ["_to_copy", "launch", "_to_copy", "launch"]
+    assert step_names(restored) == ["_to_copy", "launch", "_to_copy"] * 2 + ["launch"]
+
+
+def test_trials_matter_for_memory_that_held_something_and_once_for_each_tiling(tmp_path):
+    source = (
+        TUNED
+        + """
+configs = [triton.Config({"BLOCK": b}, num_warps=w) for b in (2, 4) for w in (1, 2)]
+
+def kernel(x):
+    return run(triton.autotune(configs, key=[])(copy), torch.zeros_like(x), x, 12)
+"""
+    )
+    assert grids(capture_source(tmp_path, source)) == [[6], [6, 3, 6], [6], [3], [6, 3, 3], [3]]
 
 
 def test_reset_to_zero_acts_on_the_first_call_only(tmp_path):
@@ -87,8 +100,8 @@ def kernel(x):
     return run(tuner, torch.empty_like(x), x, 12)
 """,
     )
-    first_call = ["full", "launch", "full", "launch"]
-    assert [step_names(v) for v in captured["variants"]] == [["launch"], first_call, ["launch"]]
+    first_call = ["full", "launch"] * 3
+    assert [step_names(v) for v in captured["variants"]] == [["launch"], first_call] * 2
 
 
 def test_configs_that_fail_a_static_assertion_are_never_chosen(tmp_path):

@@ -162,6 +162,19 @@ def test_random_floats_of_the_module_are_open_too(tmp_path):
     assert "kernel() has not been called before: it changes CALLS" in captured["assumptions"][0]
 
 
+def test_parameters_are_open_however_they_start_and_constants_are_named(tmp_path):
+    captured = capture_source(
+        tmp_path,
+        """
+        norm, TABLES = torch.nn.RMSNorm(12), {"gain": torch.ones(12)}
+
+        def reference(x):
+            return norm(x) * TABLES["gain"]
+    """,
+    )
+    assert captured["claim"] == "for all finite x, norm.weight; TABLES['gain'] fixed as given"
+
+
 def test_the_reference_sees_nothing_that_the_wrapper_left(tmp_path):
     captured = capture_source(
         tmp_path,

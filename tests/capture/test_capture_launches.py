@@ -139,6 +139,23 @@ def test_block_pointers_stay_and_descriptors_become_pointers(tmp_path):
     assert [a["int"] for a in captured.launch["args"][2:]] == [3, 4, 4, 1, 0, 3, 4, 4, 1]
 
 
+def test_a_descriptor_made_in_a_kernel_keeps_its_alignment_rules(tmp_path):
+    captured = capture_source(
+        tmp_path,
+        """
+        @triton.jit
+        def tile(x, stride):
+            rows = tl.make_tensor_descriptor(x, [3, 4], [stride, 1], [4, 4])
+            rows.store([0, 0], rows.load([0, 0]))
+
+        def kernel(x):
+            tile[(1,)](x, 4)
+    """,
+    )
+    assert '"llvm.intr.assume"' in captured.ir
+    assert "tt.divisibility = dense<16>" in captured.ir
+
+
 def test_a_warmed_up_kernel_can_be_launched_and_its_guessed_resources_are_listed(tmp_path):
     captured = capture_source(
         tmp_path,

@@ -57,7 +57,7 @@ def test_a_kernel_loads_although_its_module_and_package_need_missing_ones(tmp_pa
                 scale_kernel[(1,)](x, False)
         """,
     }
-    source = "from lib.ops.scale import scale\nvalue = lambda: scale(torch.ones(1))"
+    source = "from lib.ops.scale import scale\nvalue = lambda: scale(torch.ones(1).cuda())"
     captured = load(tmp_path, files, source)
     assert captured["kernels"][0]["literals"] == [2.5]
     assert captured.launch["file"] == str(tmp_path / "root/lib/ops/scale.py")

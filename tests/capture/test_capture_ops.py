@@ -19,6 +19,16 @@ CASES = {
     "softmax": "return x.t().softmax(0), x.log_softmax(1), x.logsumexp(1), x.logaddexp(y)",
     "layers": "return F.layer_norm(x, (6,), y[0], y[1]), F.rms_norm(x, (6,)), F.group_norm(x, 2)",
     "batches": "return F.batch_norm(x, y[0], y[1].abs(), y[2], y[3]), F.instance_norm(x[None])",
+    "shifts": "return x.view(torch.int32) >> 23, x.view(torch.int32) << ids[0]",
+    "hyperbolic": "return x.sinh(), x.cosh(), x.erfc(), x.logcumsumexp(1)",
+    "ignoring NaN": "return x.log().fmax(y), y.fmin(x.log())",
+    "numbers": "x[0].copy_(3); return torch.softmax(y, 0, out=x[:].clone())",
+    "channels last": """
+        z = x.view(1, 2, 4, 3).permute(0, 3, 1, 2)
+        return F.conv2d(z, y.view(2, 3, 2, 2)), F.group_norm(z, 1)""",
+    "heads inside": """
+        q = x.view(1, 3, 2, 4).transpose(1, 2)
+        return F.scaled_dot_product_attention(q, q, q)""",
     "clamps": "return x.clamp(-1, 0.5), x.clamp_min(y), x.clamp_max(0), F.relu6(x), x.relu()",
     "gelu": "return F.gelu(x), F.gelu(x, approximate='tanh'), F.silu(x), F.softplus(x, 2, 1)",
     "long tail": "return F.elu(x), F.mish(x), F.leaky_relu(x), F.logsigmoid(x), F.glu(x)",

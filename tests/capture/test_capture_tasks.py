@@ -211,3 +211,44 @@ def test_the_server_answers_each_job_and_keeps_nothing_of_it(tmp_path):
     for name in ("first", "clean", "early"):
         result = json.loads((tmp_path / f"{name}.out").read_text())
         assert (result["status"], result["sources"]) == ("ok", [str(tmp_path / f"{name}.py")])
+
+
+WITH_OUT = """
+def kernel(x, out):
+    copy[(1,)](out, x, 12, 16)
+
+def inputs():
+    return torch.randn(12), torch.empty(12)
+
+def reference(x, out):
+    %s
+"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "out += x  # here",
+        "y = out * 0  # here\n    out.copy_(x + y)",
+        "x[:2] = out[:2]  # here",
+        "out[:6] = x[:6]; x[0] = out.sum()  # here",
+        "out.index_add_(0, torch.arange(12), x)  # here",
+        "x.copy_(out[x.argsort()])  # here",
+    ],
+)
+def test_a_reference_that_computes_with_unwritten_memory_is_an_error(tmp_path, body):
+    capture_source(tmp_path, WITH_OUT % body).fails("error", "from unwritten memory")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "out[torch.tensor([1, 5])] = x[:2]",
+        "out[x.argsort()] = x",
+        "out[:6] = x[:6]; x[:6] = (out * 2)[:6]",
+        "out[:6] = x[:6]; x[:2] = out[torch.tensor([1, 5])]",
+        "out.copy_(torch.where(torch.arange(12) < 99, x, out))",
+    ],
+)
+def test_a_reference_may_leave_or_skip_unwritten_memory(tmp_path, body):
+    assert capture_source(tmp_path, WITH_OUT % body).steps("reference")

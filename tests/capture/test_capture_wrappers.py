@@ -23,6 +23,7 @@ def body(*lines, parameters="x"):
         "assert torch.empty(2, device='cuda').device == x.new_empty(2, device=0).device",
         "with torch.cuda.device(x.device), torch.device('cuda'): torch.empty(3)",
         "torch.set_default_device('cuda'); torch.empty(3)",
+        "with torch.autocast('cuda', enabled=False): torch.empty(3)",
         "with torch.inference_mode(): x.view(3, 4).t()",
         "torch.cuda.synchronize(); x.record_stream(torch.cuda.current_stream())",
         "with torch.profiler.record_function('a'), torch.cuda.nvtx.range('b'): print(x, f'{x}')",
@@ -168,6 +169,8 @@ def test_a_write_is_seen_through_calls_and_loops_and_only_there(tmp_path):
         ("x.resize_(100)", "resized"),
         ("torch.ops._C.rms_norm(x)", "torch.ops._C.rms_norm is not registered"),
         ("triton.testing.do_bench(lambda: copied(x))", "times kernels"),
+        ("with torch.autocast('cuda'): pass", "autocast"),
+        ("int(torch.Tensor.data_ptr(x))", "address"),
         ("torch.cuda.CUDAGraph()", "CUDA graphs"),
     ],
 )
@@ -215,3 +218,20 @@ def test_streams_must_be_ordered(tmp_path):
     assert capture_source(tmp_path, source % (before, after)).names() == ["add", "launch"]
     capture_source(tmp_path, source % ("", after)).fails("unsupported", "two streams")
     capture_source(tmp_path, source % (before, "")).fails("unsupported", "two streams")
+
+
+def test_a_kernel_needs_its_tensors_on_the_gpu(tmp_path):
+    def launching_on(tensor):
+        return capture_source(tmp_path, body(f"copy[(1,)]({tensor}, x, 2, 8)  # here", "return x"))
+
+    launching_on("torch.empty(2, device='cpu')").fails("error", "which is on the CPU")
+    launching_on("x.cpu() + 1").fails("error", "which is on the CPU")
+    assert "with no device=, is on the GPU" in launching_on("torch.ones(2) * 2")["assumptions"][0]
+    for tensor in ("torch.empty(2).cuda()", "x.cpu().pin_memory()", "torch.empty_like(x)"):
+        assert launching_on(tensor)["assumptions"] == []
+
+
+def test_a_tensor_kept_for_the_next_call_is_an_assumption(tmp_path):
+    source = "cache = {}\n" + body("return cache.setdefault(len(x), copied(x))")
+    (assumption,) = capture_source(tmp_path, source)["assumptions"]
+    assert assumption.startswith("kernel() has not been called before: it keeps the tensor made at")

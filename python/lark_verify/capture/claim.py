@@ -33,7 +33,7 @@ def claim(
             groups["open"].append(name + but * bool(initial.fixed))
         elif Cell.SAMPLED in kinds:
             groups["seeded"].append(name)
-        elif kinds and not computed and allocation.is_named:
+        elif kinds and not computed and (allocation.is_named or allocation.start is None):
             groups["given" if Cell.CONSTANT in kinds else "unwritten"].append(name)
         if computed and allocation.is_named:
             groups["computed"].append(name)

@@ -4,6 +4,7 @@ import re
 
 from lark_verify.capture.recording import Output, Recording
 from lark_verify.problems import Place, TaskError, Unsupported
+from lark_verify.tensors.memory import Cell
 
 
 def _shown(output: Output) -> str:
@@ -43,8 +44,22 @@ def check_outputs(program: Recording, reference: Recording, place: Place) -> Non
                 f"{mine.path} is {_shown(mine)} from kernel(), but {_shown(other)} from reference()"
             )
             raise TaskError(message, place)
-        if other.unwritten:
-            raise TaskError(f"reference() leaves part of {other.path} unwritten", place)
+
+
+def check_defined(reference: Recording, compared: dict[int, str], place: Place) -> None:
+    """Any kernel would equal a reference that computes with unwritten memory."""
+    undefined = {index: name for index, name in compared.items() if index in reference.undefined_at}
+    for output in reference.outputs:
+        if output.least_known is Cell.UNWRITTEN:
+            raise TaskError(f"reference() leaves part of {output.path} unwritten", place)
+        if output.view and output.least_known is Cell.UNDEFINED:
+            undefined[output.view["alloc"]] = output.path
+    for index, name in undefined.items():
+        message = (
+            f"reference() computes {name} from unwritten memory; in inputs(), use torch.randn or "
+            "torch.zeros in place of torch.empty for a tensor that is read"
+        )
+        raise TaskError(message, reference.undefined_at.get(index, place))
 
 
 def check_not_empty(

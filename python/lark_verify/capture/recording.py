@@ -1,8 +1,10 @@
 """Calls the wrapper or the reference under the recorder, and collects what it did."""
 
+import gc
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy
@@ -32,7 +34,7 @@ class Output:
     view: Json | None = None
     text: str = ""  # of a value that is neither a tensor nor a number
     comparable: bool = True
-    unwritten: bool = False
+    least_known: Cell = Cell.CONSTANT
 
 
 @dataclass
@@ -45,6 +47,8 @@ class Recording:
     allocations: list[Json] = field(default_factory=list)
     kernels: list[Kernel] = field(default_factory=list)
     written: set[int] = field(default_factory=set)
+    undefined_at: dict[int, Place] = field(default_factory=dict)  # see `Tape`
+    kept: list[str] = field(default_factory=list)  # new tensors that outlive the call
     assumptions: list[str] = field(default_factory=list)
     noted: set[caveats.Caveat] = field(default_factory=set)
     opened: set[str] = field(default_factory=set)
@@ -68,8 +72,7 @@ def _output(recorder: Recorder, path: str, leaf: Any) -> Output:
         leaf = recorder.constant(torch.tensor(leaf, dtype=_SCALAR_TYPES[type(leaf)]))
     if isinstance(leaf, torch.Tensor):
         tensor = recorder.adopt(leaf)
-        unwritten = tensor.allocation.least_known(tensor) is Cell.UNWRITTEN
-        return Output(path, tensor.to_json(), unwritten=unwritten)
+        return Output(path, tensor.to_json(), least_known=tensor.allocation.least_known(tensor))
     if isinstance(leaf, PLAIN):
         return Output(path, text=repr(leaf))
     return Output(path, text=f"a {type(leaf).__name__}", comparable=False)
@@ -91,6 +94,34 @@ def results_of(result: Any, before: dict[str, Any], named: dict[str, Any]) -> li
     return [(path, leaf) for path, leaf in returned + stored if leaf is not None]
 
 
+def _call(
+    recorder: Recorder, call: Callable[[], Any], named: dict[str, Any], place: Place
+) -> list[Output]:
+    first_new = len(recorder.allocations)
+    before, randomness = identities(named), _host_randomness()
+    with recorder.tracing():
+        result = call()
+    if Unsupported.raised:
+        raise Unsupported.raised[0]
+    if _host_randomness() != randomness:
+        raise Unsupported("this function draws random numbers; draw them in inputs()", place)
+    for allocation in recorder.allocations[first_new:]:
+        if allocation.domain is not None:
+            raise TaskError("floats() and indices() belong in inputs()", allocation.place)
+    with untraced():
+        outputs = [_output(recorder, *leaf) for leaf in results_of(result, before, named)]
+    recorder.finish([output.view["alloc"] for output in outputs if output.view], place)
+    return outputs
+
+
+def _kept(first_new: int, outputs: list[Output]) -> list[str]:
+    """The new tensors that something still holds, once the results are dropped."""
+    gc.collect()
+    held = {item.allocation for item in gc.get_objects() if type(item) is Traced}
+    stored = {o.view["alloc"] for o in outputs if o.view and not o.path.startswith("result")}
+    return sorted({a.name for a in held if a.index >= first_new and a.index not in stored})
+
+
 def record(
     recorder: Recorder,
     function: Callable[..., Any],
@@ -99,39 +130,26 @@ def record(
     place: Place,
 ) -> Recording:
     """Never raises: what went wrong is the recording's `problem`."""
-    recording = Recording()
-    first_new = len(recorder.allocations)
-    before = identities(named)
-    randomness = _host_randomness()
+    recording = Recording(opened=sources.opened, noted=caveats.noted)
+    first_new, tape = len(recorder.allocations), recorder.tape
+    call = partial(function, *arguments.positional, **arguments.keyword)
     try:
-        with recorder.tracing():
-            result = function(*arguments.positional, **arguments.keyword)
-        if Unsupported.raised:
-            raise Unsupported.raised[0]
-        if _host_randomness() != randomness:
-            raise Unsupported("this function draws random numbers; draw them in inputs()", place)
-        for allocation in recorder.allocations[first_new:]:
-            if allocation.domain is not None:
-                raise TaskError("floats() and indices() belong in inputs()", allocation.place)
-        with untraced():
-            results = results_of(result, before, named)
-            recording.outputs = [_output(recorder, path, leaf) for path, leaf in results]
-        recorder.finish(
-            [output.view["alloc"] for output in recording.outputs if output.view], place
-        )
-    except CannotRunError as error:
-        recording.problem = as_problem(error.problem, place)
+        recording.outputs = _call(recorder, call, named, place)
     except BaseException as error:
-        recording.problem = as_problem(error, place)
-    else:
-        recording.steps, recording.kernels = recorder.tape.steps, recorder.tape.kernels
-        recording.written, recording.assumptions = (
-            recorder.tape.ordering.written(),
-            recorder.tape.assumptions,
-        )
-        recording.allocations = [
-            allocation.to_json(recorder.constants.get(allocation.index, "unwritten"))
-            for allocation in recorder.allocations[first_new:]
-        ]
-    recording.opened, recording.noted = sources.opened, caveats.noted
+        cause = error.problem if isinstance(error, CannotRunError) else error
+        recording.problem = as_problem(cause, place)
+        return recording
+    recording.steps, recording.kernels = tape.steps, tape.kernels
+    recording.written, recording.assumptions = tape.ordering.written(), tape.assumptions
+    recording.kept = _kept(first_new, recording.outputs)
+    with untraced():
+        recording.undefined_at = {
+            index: origin
+            for index, origin in tape.undefined_at.items()
+            if recorder.allocations[index].has_undefined_cells()
+        }
+    recording.allocations = [
+        allocation.to_json(recorder.constants.get(allocation.index, "unwritten"))
+        for allocation in recorder.allocations[first_new:]
+    ]
     return recording

@@ -10,7 +10,7 @@ import torch.fx.experimental.symbolic_shapes  # noqa: F401 (or each fork would i
 
 from lark_verify.capture import sources
 from lark_verify.capture.claim import claim
-from lark_verify.capture.compare import check_not_empty, check_outputs
+from lark_verify.capture.compare import check_defined, check_not_empty, check_outputs
 from lark_verify.capture.initial import InitialMemory
 from lark_verify.capture.isolation import isolated
 from lark_verify.capture.recording import Recording, record
@@ -90,6 +90,7 @@ class _Capture:
             check_not_empty(program, reference, compared, task.place_of(task.kernel))
         self._assemble(programs, {"reference": reference, "premises": premises})
         if reference is not None:
+            check_defined(reference, {i: self._allocations[i].name for i in compared}, place)
             self._assumptions += check_not_vacuous(session, reference, compared, place)
         self._result["assumptions"] = list(dict.fromkeys(self._assumptions + caveats.sentences()))
 
@@ -118,6 +119,11 @@ class _Capture:
                     f"kernel() has not been called before: it changes {allocation.name}, "
                     "which outlives the call"
                 )
+        self._assumptions += [
+            f"kernel() has not been called before: it keeps the {name} for later calls"
+            for program in programs
+            for name in program.kept
+        ]
 
     def _record_variants(self) -> list[Recording]:
         """One recording for each way that the autotuners may choose."""

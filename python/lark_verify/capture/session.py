@@ -14,7 +14,7 @@ from lark_verify.launch import hooks
 from lark_verify.library import finder
 from lark_verify.problems import Unsupported
 from lark_verify.tensors import cuda, streams
-from lark_verify.tensors.memory import Allocation
+from lark_verify.tensors.memory import Allocation, Cell, Location
 from lark_verify.tensors.setup import Setup
 from lark_verify.tensors.traced import Traced
 
@@ -24,6 +24,13 @@ def pretend_gpu(device: Device) -> None:
     cuda.install(device)
     hooks.install_driver(device)
     gc.freeze()  # A collection in a fork would copy all of PyTorch's pages.
+
+
+def _open_parameter(parameter: Traced) -> None:
+    """A weight that starts as ones is no more fixed than one that starts at random."""
+    allocation = parameter.allocation
+    if parameter.dtype.is_floating_point and allocation.start is None:
+        allocation.mark(parameter, Cell.OPEN)
 
 
 class Session:
@@ -50,9 +57,20 @@ class Session:
         self.named = self.task.name_arguments(self.arguments)
         self.leaves = walk_named(self.named)
         self.tensors = self._mark_arguments()
-        for name, value in self.task.definitions.items():
-            if isinstance(value, Traced) and not value.allocation.is_named:
-                value.allocation.name = name
+        containers = (Traced, torch.nn.Module, list, tuple, dict)
+        shared = {
+            k: v
+            for k, v in self.task.definitions.items()
+            if isinstance(v, containers) and not k.startswith("__")
+        }
+        for name, leaf in (walk_named(shared) | self.leaves).items():
+            if isinstance(leaf, Traced) and not leaf.allocation.is_named:
+                leaf.allocation.name = name
+            if isinstance(leaf, Traced) and isinstance(leaf, torch.nn.Parameter):
+                _open_parameter(leaf)
+        for allocation in self.allocations:
+            if allocation.location is Location.UNSTATED:
+                allocation.location = Location.GPU
         # A witness names the inputs that it sets, so those names must differ.
         inputs = [a for a in self.allocations if not a.is_named]
         seen: Counter[str] = Counter()

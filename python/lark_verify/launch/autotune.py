@@ -52,8 +52,8 @@ def _key(tuner: Autotuner, arguments: dict[str, Any]) -> tuple[Any, ...]:
 class Tuning:
     """Stands in for `Autotuner.run`. A subclass picks the config.
 
-    A call with a known key only launches its config. The first call also runs trials and the
-    tuner's hooks, and a kernel that reads what it writes can tell.
+    A call with a known key only launches its config. The first call also runs a trial of every
+    config, and the tuner's hooks. That shows if the kernel writes memory that held something.
     """
 
     def __init__(self) -> None:
@@ -62,21 +62,28 @@ class Tuning:
     def pick(
         self, tuner: Autotuner, configs: list[Config], args: Any, kwargs: Any
     ) -> tuple[Config, bool]:
-        """The config for a new key, and whether this is the call that tries it first."""
+        """The config for a new key, and whether this is the call that runs the trials."""
         raise NotImplementedError
 
     def run(self, tuner: Autotuner, /, *args: Any, **kwargs: Any) -> Any:
         tuner.nargs = dict(zip(tuner.arg_names, args, strict=False))
+        try:
+            return self._run(tuner, args, kwargs)
+        finally:
+            tuner.nargs = None
+
+    def _run(self, tuner: Autotuner, args: Any, kwargs: Any) -> Any:
         if len(tuner.configs) == 1:
             return _launch(tuner, tuner.configs[0], args, kwargs)
         key = _key(tuner, {**tuner.nargs, **kwargs})
         if key in self._chosen:
             return _launch(tuner, self._chosen[key], args, kwargs)
-        config, first_call = self.pick(tuner, tuner.prune_configs(kwargs), args, kwargs)
+        configs = tuner.prune_configs(kwargs)
+        config, first_call = self.pick(tuner, configs, args, kwargs)
         self._chosen[key] = config
         try:
             if first_call:
-                _trial(tuner, config, args, kwargs)
+                _trials(tuner, configs, config, args, kwargs)
             return _launch(tuner, config, args, kwargs)
         except CannotRunError as error:
             if error.skipped_by_autotuner:
@@ -85,7 +92,7 @@ class Tuning:
 
 
 class ExploringTuning(Tuning):
-    """Offers each config as a choice, and one first call if trials can leave a trace."""
+    """Offers each config as a choice, and its first call too if trials can leave a trace."""
 
     def __init__(self, choices: Choices) -> None:
         super().__init__()
@@ -96,9 +103,14 @@ class ExploringTuning(Tuning):
     ) -> tuple[Config, bool]:
         config = configs[self._choices.choose(len(configs))]
         self._choices.labels.append(_label(config))
-        first_call = (
-            _needs_trial(tuner, config, configs, args, kwargs) and self._choices.choose(2) == 1
+        kernel = _runnable(tuner, config, args, kwargs)
+        hooked = tuner.reset_to_zero or tuner.user_defined_pre_hook or tuner.user_defined_post_hook
+        traceable = kernel and (hooked or kernel.leaves_trace)
+        alike = [c for c in configs if (c.kwargs, c.pre_hook) == (config.kwargs, config.pre_hook)]
+        stands_for_them = (
+            traceable and next(c for c in alike if _runnable(tuner, c, args, kwargs)) is config
         )
+        first_call = bool(stands_for_them) and self._choices.choose(2) == 1
         self._choices.labels[-1] += _FIRST_CALL * first_call
         return config, first_call
 
@@ -118,28 +130,35 @@ class LabelledTuning(Tuning):
         return next(named, configs[0]), label.endswith(_FIRST_CALL)
 
 
-def _needs_trial(
-    tuner: Autotuner, config: Config, configs: list[Config], args: Any, kwargs: Any
-) -> bool:
-    """Only the first config that can run is tried."""
-    for candidate in configs:
-        try:
-            kernel = tuner.fn.run(*args, **{**kwargs, "warmup": True}, **candidate.all_kwargs())
-        except CannotRunError:
-            continue
-        hooked = tuner.reset_to_zero or tuner.user_defined_pre_hook or tuner.user_defined_post_hook
-        return candidate is config and bool(hooked or kernel.rereads)
-    return False
+def _distinct(configs: list[Config]) -> list[Config]:
+    """Configs that differ only in warps and stages leave the same trace, so one stands for all."""
+    first: dict[tuple[str, int], Config] = {}
+    for config in configs:
+        first.setdefault((repr(config.kwargs), id(config.pre_hook)), config)
+    return list(first.values())
 
 
-def _trial(tuner: Autotuner, config: Config, args: Any, kwargs: Any) -> None:
-    arguments = {**tuner.nargs, **kwargs, **config.all_kwargs()}
-    if config.pre_hook:
-        config.pre_hook(arguments)
-    tuner.pre_hook(arguments)
-    tuner.fn.run(*args, **kwargs, **config.all_kwargs())
-    tuner.post_hook(arguments, exception=None)
-    tuner.pre_hook(arguments, reset_only=True)
+def _runnable(tuner: Autotuner, config: Config, args: Any, kwargs: Any) -> Any:
+    """The config's kernel, compiled but not launched, or `False` if a tuner would skip it."""
+    try:
+        return tuner.fn.run(*args, **{**kwargs, "warmup": True}, **config.all_kwargs())
+    except CannotRunError as error:
+        if error.skipped_by_autotuner:
+            return False
+        raise
+
+
+def _trials(
+    tuner: Autotuner, configs: list[Config], chosen: Config, args: Any, kwargs: Any
+) -> None:
+    for config in _distinct([c for c in configs if _runnable(tuner, c, args, kwargs) is not False]):
+        arguments = {**tuner.nargs, **kwargs, **config.all_kwargs()}
+        if config.pre_hook:
+            config.pre_hook(arguments)
+        tuner.pre_hook(arguments)
+        tuner.fn.run(*args, **kwargs, **config.all_kwargs())
+        tuner.post_hook(arguments, exception=None)
+    tuner.pre_hook({**tuner.nargs, **kwargs, **chosen.all_kwargs()}, reset_only=True)
 
 
 def _launch(tuner: Autotuner, config: Config, args: Any, kwargs: Any) -> Any:

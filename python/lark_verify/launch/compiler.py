@@ -15,6 +15,7 @@ from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, make_backend
 from triton.compiler.code_generator import CodeGenerator
 from triton.compiler.errors import CompilationError, CompileTimeAssertionFailure
+from triton.language import int64
 from triton.language.semantic import TritonSemantic
 from triton.runtime.jit import JITFunction, create_function_from_signature, get_jit_fn_file_line
 
@@ -71,6 +72,32 @@ def _watch_front_end(literals: list[float], failed_at: list[Place]) -> Iterator[
         yield
     finally:
         TritonSemantic.scalar_constant, CodeGenerator.visit = scalar_constant, visit
+
+
+@contextmanager
+def _stating_descriptor_alignment() -> Iterator[None]:
+    """A TMA unit needs a base and strides that are multiples of 16 bytes. Lowering a descriptor to
+    pointers would lose that, so it is stated as hints, which Lean checks.
+    """
+    make = TritonSemantic.make_tensor_descriptor
+
+    def with_hints(
+        semantic: Any, base: Any, shape: Any, strides: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        per_16_bytes = 128 // base.dtype.element_ty.primitive_bitwidth
+        for stride in list(strides)[:-1]:
+            elements = semantic.make_scalar(getattr(stride, "value", stride), int64)
+            semantic.assume(
+                semantic.equal(semantic.mod(elements, per_16_bytes), semantic.to_tensor(0))
+            )
+        aligned = semantic.multiple_of(semantic.add(base, 0, False), [16])
+        return make(semantic, aligned, shape, strides, *args, **kwargs)
+
+    TritonSemantic.make_tensor_descriptor = with_hints
+    try:
+        yield
+    finally:
+        TritonSemantic.make_tensor_descriptor = make
 
 
 @contextmanager
@@ -162,7 +189,7 @@ class Compiler:
         literals: list[float] = []
         failed_at: list[Place] = []
         try:
-            with _watch_front_end(literals, failed_at):
+            with _watch_front_end(literals, failed_at), _stating_descriptor_alignment():
                 module = source.make_ir(
                     self._target, options, codegen, self._backend.get_module_map(), context
                 )

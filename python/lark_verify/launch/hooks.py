@@ -20,8 +20,8 @@ from lark_verify.launch.arguments import (
 )
 from lark_verify.launch.autotune import Choices, ExploringTuning
 from lark_verify.launch.compiler import CannotRunError, Compiled, Compiler, target_of
-from lark_verify.problems import Unsupported, here
-from lark_verify.tensors.memory import untraced
+from lark_verify.problems import TaskError, Unsupported, here
+from lark_verify.tensors.memory import Allocation, Cell, Location, untraced
 from lark_verify.tensors.recorder import Recorder
 
 # Only the whole compiler knows a kernel's resources, and some wrappers size their grid by them.
@@ -74,7 +74,7 @@ class KernelHandle:
 
     def __init__(self, launcher: "Launcher", function: JITFunction, compiled: Compiled) -> None:
         self.name = compiled.kernel.name
-        self.rereads = False
+        self.leaves_trace = False  # whether running it before another config could matter
         self._launcher, self._function, self._compiled = launcher, function, compiled
 
     def _init_handles(self) -> None:
@@ -137,9 +137,11 @@ class Launcher:
         pointers = {i: v.allocation for i, v in enumerate(values) if isinstance(v, Pointer)}
         written = [pointers[i] for i in pointers if i in compiled.effects.writes]
         handle = KernelHandle(self, function, compiled)
-        handle.rereads = any(
-            pointers[i] in written for i in pointers if i in compiled.effects.reads
-        )
+        read = [pointers[i] for i in pointers if i in compiled.effects.reads]
+        with untraced():
+            handle.leaves_trace = any(
+                a in read or a.uniform() is not Cell.UNWRITTEN for a in written
+            )
         if warmup:
             return handle
 
@@ -153,10 +155,19 @@ class Launcher:
         arguments = [
             argument_json(*pair) for pair in zip(values, compiled.parameter_types, strict=True)
         ]
+        for allocation in pointers.values():
+            self._check_location(allocation)
         if 0 not in extents:  # Triton skips an empty grid
             step = {"grid": extents, **here().to_json(), "args": arguments}
             self._recorder.tape.launch(compiled.kernel, step, list(pointers.values()), written)
         return handle
+
+    def _check_location(self, allocation: Allocation) -> None:
+        if allocation.location is Location.HOST:
+            raise TaskError(f"a kernel is given {allocation.name}, which is on the CPU")
+        if allocation.location is Location.UNSTATED:
+            note = f"the {allocation.name}, with no device=, is on the GPU"
+            self._recorder.tape.assumptions.append(note)
 
     def _check_threads(self, compiled: Compiled) -> None:
         threads, limit = (

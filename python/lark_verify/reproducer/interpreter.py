@@ -84,7 +84,7 @@ class Interpreter:
             if runner := runner_of(function.__globals__):
                 for name in function.__code__.co_names:
                     attempt(partial(runner.resolve, name))
-            return patch_lang(SimpleNamespace(__globals__={"tl": tl}))
+            return patch_lang(SimpleNamespace(__globals__={"tl": tl, "core": tl.core}))
 
         def barrier() -> None:
             self._memory.barriers += 1

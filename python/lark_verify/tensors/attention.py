@@ -4,6 +4,7 @@ PyTorch's own decomposition multiplies q and k by a rounded square root of the s
 """
 
 import math
+from typing import Any
 
 import torch
 
@@ -42,3 +43,12 @@ def attention(
         hidden = attn_mask == -math.inf
         scores = (scores + attn_mask).to(scores.dtype)
     return scores.softmax(-1).masked_fill(hidden.all(-1, keepdim=True), 0.0) @ value
+
+
+def attention_like_query(query: torch.Tensor, *args: Any, **kwargs: Any) -> torch.Tensor:
+    """PyTorch's fused kernels lay the result out in the order of the query's dimensions."""
+    out = attention(query, *args, **kwargs)
+    if query.dim() != 4 or out.dim() != 4 or query.is_contiguous():
+        return out
+    order = [*sorted(range(3), key=lambda dim: -query.stride(dim)), 3]
+    return out.permute(order).contiguous().permute([order.index(dim) for dim in range(4)])

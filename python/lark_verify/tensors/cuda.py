@@ -51,6 +51,25 @@ class _Generator(torch.Generator):
         return generator
 
 
+def _refuse_autocast() -> None:
+    """With no GPU PyTorch ignores it, and the kernels would be given other dtypes."""
+    initialise = torch.autocast.__init__
+
+    def checked(
+        self: Any,
+        device_type: str,
+        dtype: Any = None,
+        enabled: bool = True,
+        *args: Any,
+        **kwargs: Any,
+    ) -> None:
+        if device_type == "cuda" and enabled:
+            raise Unsupported("torch.autocast is not supported; cast the tensors explicitly")
+        initialise(self, device_type, dtype, enabled, *args, **kwargs)
+
+    torch.autocast.__init__ = checked
+
+
 def _properties(device: Device) -> SimpleNamespace:
     return SimpleNamespace(
         name=device.name,
@@ -124,6 +143,7 @@ def install(device: Device) -> None:
     torch.utils._device.DeviceContext.__torch_function__ = _pass_through
     torch.compile = torch.jit.script = torch.compiler.disable = _leave_uncompiled
     torch.compiler.assume_constant_result = torch.compiler.allow_in_graph = _leave_uncompiled
+    _refuse_autocast()
     bypass_dynamo()
 
 

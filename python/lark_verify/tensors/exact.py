@@ -170,6 +170,11 @@ def _logsumexp(x: Tensor, dim: Dims, keepdim: bool = False) -> Tensor:
     return x.exp().sum(all_dims(x, dim), keepdim).log()
 
 
+@rule(aten.logcumsumexp)
+def _logcumsumexp(x: Tensor, dim: int) -> Tensor:
+    return x.exp().cumsum(dim).log()
+
+
 @rule(aten.logaddexp)
 def _logaddexp(x: Tensor, y: Tensor) -> Tensor:
     return (x.exp() + y.exp()).log()
@@ -275,6 +280,41 @@ def _log_sigmoid(x: Tensor) -> tuple[Tensor, None]:
 @rule(aten.rsub)
 def _rsub(x: Tensor, other: Any, alpha: float = 1) -> Tensor:
     return aten.sub.Tensor(other, x, alpha=alpha)
+
+
+@rule(aten.__lshift__)
+def _shift_left(x: Tensor, amount: Any) -> Tensor:
+    return torch.bitwise_left_shift(x, amount)
+
+
+@rule(aten.__rshift__)
+def _shift_right(x: Tensor, amount: Any) -> Tensor:
+    return torch.bitwise_right_shift(x, amount)
+
+
+@rule(aten.sinh)
+def _sinh(x: Tensor) -> Tensor:
+    return (x.exp() - (-x).exp()) / 2
+
+
+@rule(aten.cosh)
+def _cosh(x: Tensor) -> Tensor:
+    return (x.exp() + (-x).exp()) / 2
+
+
+@rule(aten.erfc)
+def _erfc(x: Tensor) -> Tensor:
+    return 1 - x.erf()
+
+
+@rule(aten.fmax)
+def _fmax(x: Tensor, y: Tensor) -> Tensor:
+    return torch.where(x.isnan(), y, torch.where(y.isnan(), x, x.maximum(y)))
+
+
+@rule(aten.fmin)
+def _fmin(x: Tensor, y: Tensor) -> Tensor:
+    return torch.where(x.isnan(), y, torch.where(y.isnan(), x, x.minimum(y)))
 
 
 @rule(aten.floor_divide)

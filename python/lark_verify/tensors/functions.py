@@ -14,8 +14,8 @@ from torch.overrides import TorchFunctionMode
 
 from lark_verify.problems import Unsupported
 from lark_verify.tensors.address import Address, StorageHandle, refuse_address
-from lark_verify.tensors.attention import attention
-from lark_verify.tensors.memory import Allocation
+from lark_verify.tensors.attention import attention_like_query
+from lark_verify.tensors.memory import Allocation, Location
 from lark_verify.tensors.nested import items, leaves
 from lark_verify.tensors.traced import Traced
 
@@ -28,20 +28,37 @@ _ANSWERS = {
     Tensor.is_cuda.__get__: (True, False),
     Tensor.is_cpu.__get__: (False, True),
     Tensor.get_device: (0, -1),
-    Tensor.is_pinned: (False, True),
 }
+_MOVES_TO = {
+    Tensor.cuda: Location.GPU,
+    Tensor.cpu: Location.HOST,
+    Tensor.pin_memory: Location.PINNED,
+}
+_OWN_METHODS = {Tensor.data_ptr, Tensor.untyped_storage, Tensor.tolist, Tensor.numpy}
 _NOT_ABOUT_TENSORS = (torch.device, torch._C._nn._parse_to)
 
 
-def _is_host(device: Any) -> bool:
+def _location_of_device(device: Any) -> Location:
     kind = "cuda" if isinstance(device, int) else torch.device(device).type
     if kind not in ("cpu", "cuda"):
         raise Unsupported(f"tensors on the {kind} device are not supported")
-    return bool(kind == "cpu")
+    return Location.HOST if kind == "cpu" else Location.GPU
 
 
-def _on_host(tensor: Tensor) -> bool:
-    return isinstance(tensor, Traced) and tensor.allocation.on_host
+def _location(tensor: Tensor) -> Location:
+    return tensor.allocation.location if isinstance(tensor, Traced) else Location.GPU
+
+
+def _inherited(operands: list[Location]) -> Location:
+    """Where the result is of a function that names no device."""
+    if Location.GPU in operands:
+        return Location.GPU
+    return Location.HOST if any(location.on_host for location in operands) else Location.UNSTATED
+
+
+def _is_custom(func: Any) -> bool:
+    """A custom op's own code says where its tensors are."""
+    return isinstance(func, OpOverload | OpOverloadPacket) and not str(func).startswith("aten.")
 
 
 def _has_fallback(func: Any) -> bool:
@@ -64,15 +81,19 @@ class DeviceMode(TorchFunctionMode):
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = dict(kwargs or {})
         if func in _ANSWERS:
-            return _ANSWERS[func][_on_host(args[0])]
+            return _ANSWERS[func][_location(args[0]).on_host]
+        if func is Tensor.is_pinned:
+            return _location(args[0]) is Location.PINNED
         if func in _NOT_ABOUT_TENSORS or getattr(func, "__name__", "") == "__get__":
             return func(*args, **kwargs)
+        if func in _OWN_METHODS and isinstance(args[0], Traced):  # as in `Tensor.data_ptr(x)`
+            return getattr(args[0], func.__name__)(*args[1:], **kwargs)
         if func == Tensor.data.__set__:
             func(*args)
             args[0].allocation = args[1].allocation
             return None
         if func is torch.nn.functional.scaled_dot_product_attention:
-            return attention(*args, **kwargs)
+            return attention_like_query(*args, **kwargs)
         if func in (torch.tensor_split, Tensor.tensor_split) and len(args) > 1:
             points = args[1].tolist() if isinstance(args[1], Tensor) else args[1]
             args = (args[0], points, *args[2:])
@@ -83,29 +104,30 @@ class DeviceMode(TorchFunctionMode):
 
     def _place(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         """Runs a function on the CPU, and notes where its results would be."""
-        to_host: bool | None = None
-        if func in (Tensor.cuda, Tensor.cpu, Tensor.pin_memory):
-            to_host = func is not Tensor.cuda
-            func, args, kwargs = Tensor.to, (args[0], CPU), {}
+        wanted: Location | None = None
+        if func in _MOVES_TO:
+            wanted, func, args, kwargs = _MOVES_TO[func], Tensor.to, (args[0], CPU), {}
         elif func in (Tensor.to, Tensor.type_as) and len(args) > 1:
             if isinstance(args[1], Tensor):
-                to_host = _on_host(args[1])
+                wanted = _location(args[1])
             elif isinstance(args[1], str | int | torch.device):
-                to_host = _is_host(args[1])
-                args = (args[0], CPU, *args[2:])
+                wanted, args = _location_of_device(args[1]), (args[0], CPU, *args[2:])
         if kwargs.get("device") is not None:
-            to_host = _is_host(kwargs["device"])
-            kwargs["device"] = CPU
-        kwargs.pop("pin_memory", None)
+            wanted, kwargs["device"] = _location_of_device(kwargs["device"]), CPU
+        if kwargs.pop("pin_memory", None):
+            wanted = Location.PINNED
 
         first_new = len(self._allocations)
         result = func(*args, **kwargs)
-        if to_host is None:
-            operands = leaves((args, kwargs))
-            to_host = bool(operands) and all(map(_on_host, operands))
-        elif isinstance(result, Traced) and _on_host(result) != to_host:
-            result = result.clone() if result.allocation.index < first_new else result
-        if to_host:
+        if wanted is None:
+            wanted = _inherited([_location(operand) for operand in leaves((args, kwargs))])
+        elif isinstance(result, Traced) and result.allocation.index < first_new:
+            now = result.allocation.location
+            if now.on_host != wanted.on_host or (wanted is Location.PINNED and now is not wanted):
+                result = result.clone()
+            elif now is Location.UNSTATED:
+                result.allocation.location = wanted
+        if not _is_custom(func):
             for allocation in self._allocations[first_new:]:
-                allocation.on_host = True
+                allocation.location = wanted
         return result

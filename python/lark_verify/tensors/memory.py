@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from typing import Any, Protocol
 
 import torch
@@ -23,7 +23,19 @@ class Cell(IntEnum):
     SAMPLED = 1  # a random integer, fixed to its seeded value
     OPEN = 2  # it stands for many values, or is computed from those that do
     UNWRITTEN = 3
-    MIXED = 4  # too large to tell its written cells from its unwritten ones
+    UNDEFINED = 4  # computed from an unwritten one
+    MIXED = 5  # too large to tell its written cells from its unwritten ones
+
+
+class Location(Enum):
+    GPU = auto()
+    UNSTATED = auto()  # made with no `device=`, and taken to be on the GPU
+    HOST = auto()
+    PINNED = auto()  # on the host, where kernels can reach it
+
+    @property
+    def on_host(self) -> bool:
+        return self in (Location.HOST, Location.PINNED)
 
 
 @contextmanager
@@ -77,7 +89,7 @@ class Allocation:
         self.name = self.unnamed = f"tensor made at {self.place}"
         self.argument = False
         self.scratch = False
-        self.on_host = False
+        self.location = Location.GPU
         # A launch was given it, or what it was computed from. Lean confirms what the host reads.
         self.exposed = False
         self.has_values = fits(self.count, dtype)
@@ -149,6 +161,11 @@ class Allocation:
         if isinstance(self._cells, Cell):
             return self._cells
         return Cell(int(self._byte_cells(view).max()))
+
+    def has_undefined_cells(self) -> bool:
+        if isinstance(self._cells, Cell):
+            return self._cells is Cell.UNDEFINED
+        return bool((self._cells == Cell.UNDEFINED).any())
 
     def knows(self, view: torch.Tensor) -> bool:
         """Whether every element of a view has one definite value, which `values` holds."""

@@ -11,12 +11,13 @@ from lark_verify.problems import Json, Place, Unsupported
 from lark_verify.tensors import inplace, masks
 from lark_verify.tensors.core_ops import core_name
 from lark_verify.tensors.exact import EXACT, all_dims
+from lark_verify.tensors.layouts import result_layouts
 from lark_verify.tensors.memory import Allocation, repeats_cells
 from lark_verify.tensors.nested import leaves, map_tensors
 from lark_verify.tensors.streams import DEFAULT_STREAM, Stream
 from lark_verify.tensors.tape import Tape, is_known, require_known
 from lark_verify.tensors.traced import Traced
-from lark_verify.tensors.tracer import Tracer, bind, is_random, on_meta, on_values, written_names
+from lark_verify.tensors.tracer import Tracer, bind, is_random, on_values, written_names
 
 aten = torch.ops.aten
 
@@ -73,8 +74,8 @@ class Recorder(Tracer):
         if not written_names(op):
             return self._apply(op, args, kwargs, [])
         if op is aten.copy_.default:
-            inplace.check_target(op, args[0], [args[1]])
-            return self._copy(args[1], args[0])
+            inplace.check_target(op, args[0], leaves(args[1]))
+            return self._fill(args[1], args[0])
         functional, args, kwargs, targets = inplace.split(op, args, kwargs)
         self._apply(functional, args, kwargs, targets)
         return targets[0] if len(targets) == 1 else tuple(targets)
@@ -100,7 +101,7 @@ class Recorder(Tracer):
         first_new = len(self.allocations)
         if masks.indexes_by_mask(op, args):
             results = layouts = self.inside(masks.without_masks, op, *args)
-        elif (layouts := self._layouts(op, args, kwargs)) is None:
+        elif (layouts := result_layouts(op, args, kwargs)) is None:
             results = layouts = self._by_values(op, args, kwargs)
         else:
             for layout, target in zip(leaves(layouts), targets, strict=False):
@@ -113,16 +114,6 @@ class Recorder(Tracer):
                 self._prepare(op, result, target, [], check_dtype=False)
                 self._copy(result, target)
         return None
-
-    @staticmethod
-    def _layouts(op: OpOverload, args: Any, kwargs: Any) -> Any:
-        """`None` if PyTorch cannot tell the results' shapes without the values."""
-        if torch.Tag.dynamic_output_shape in op.tags and op is not aten.index.Tensor:
-            return None
-        try:
-            return on_meta(op, args, kwargs)
-        except NotImplementedError:
-            return None
 
     def _record(
         self, op: OpOverload, args: Any, kwargs: Any, layouts: Any, targets: list[Traced]
@@ -215,6 +206,8 @@ class Recorder(Tracer):
             results = self._fold(op, args, kwargs)
         if results is NotImplemented:
             general = decomposition_table.get(op) or getattr(op, "impl_aten", None)
+            if general is None and self._is_composite(op):  # the functional form of an `out=` op
+                general = op
             results = self._by_rule(op, general, args, kwargs)
         if results is NotImplemented:
             outermost = next((outer for outer, depth in self._decomposing.items() if depth), op)

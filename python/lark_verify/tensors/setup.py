@@ -14,48 +14,21 @@ import torch
 from torch._ops import OpOverload
 
 from lark_verify.problems import Unsupported
+from lark_verify.tensors import moves
 from lark_verify.tensors.memory import Allocation, Cell, fits
 from lark_verify.tensors.nested import leaves, map_tensors
 from lark_verify.tensors.recorder import Recorder
 from lark_verify.tensors.traced import Traced
 from lark_verify.tensors.tracer import Tracer, bind, is_random, on_meta, on_values, written_names
 
-# Ops that move elements, with the arguments that those come from. The other tensors steer.
-_MOVES = {
-    "_to_copy": ("self",),
-    "cat": ("tensors",),
-    "clone": ("self",),
-    "constant_pad_nd": ("self", "value"),
-    "copy": ("self", "src"),
-    "diag_embed": ("self",),
-    "flip": ("self",),
-    "gather": ("self",),
-    "index": ("self",),
-    "index_copy": ("self", "source"),
-    "index_fill": ("self", "value"),
-    "index_put": ("self", "values"),
-    "index_select": ("self",),
-    "masked_fill": ("self", "value"),
-    "repeat": ("self",),
-    "roll": ("self",),
-    "scatter": ("self", "src", "value"),
-    "stack": ("tensors",),
-    "tril": ("self",),
-    "triu": ("self",),
-    "where": ("self", "other"),
-}
 # Ops that take only the shape of `self`.
 _IGNORE_SELF = {"copy", "fill", "zero", "normal", "uniform", "random", "bernoulli", "exponential"}
 _IGNORE_SELF |= {"cauchy", "geometric", "log_normal"}
 
 
-def _base_name(op: OpOverload) -> str:
-    return str(op.overloadpacket.__name__).removesuffix("_")
-
-
 def _operands(op: OpOverload, bound: dict[str, Any]) -> list[Traced]:
     """The tensors whose values an op reads."""
-    name = _base_name(op)
+    name = moves.base_name(op)
     ignored = {a.name for a in op._schema.arguments if a.is_out}
     overwritten = name in _IGNORE_SELF and "self" in written_names(op)
     if overwritten or name.endswith("_like") or name.startswith("new_"):
@@ -65,20 +38,11 @@ def _operands(op: OpOverload, bound: dict[str, Any]) -> list[Traced]:
 
 def _moved_cells(op: OpOverload, bound: dict[str, Any]) -> torch.Tensor | None:
     """The cells of the result of an op that only moves elements, found by moving their marks."""
-    sources = _MOVES.get(_base_name(op))
-    if sources is None or bound.get("accumulate") or "reduce" in bound or "out" in bound:
+    steerers = moves.steering(op, bound)
+    if steerers is None:
         return None
-    marks = {}
-    steering = Cell.CONSTANT
-    for name, value in bound.items():
-        if name in sources and isinstance(value, int | float):
-            marks[name] = int(Cell.CONSTANT)
-        elif name in sources:
-            marks[name] = map_tensors(lambda t: t.allocation.cells(t).clone(), value)
-        elif name not in ("dtype", "memory_format"):
-            marks[name] = map_tensors(lambda t: t.allocation.values(t), value)
-            steering = max([steering, *(t.allocation.least_known(t) for t in leaves(value))])
-    return op(**marks).clamp(min=int(steering))
+    least = max((t.allocation.least_known(t) for t in steerers), default=Cell.CONSTANT)
+    return moves.moved(op, bound, lambda t: t.allocation.cells(t)).clamp(min=int(least))
 
 
 def _for_dtype(cells: Cell | torch.Tensor, dtype: torch.dtype) -> Cell | torch.Tensor:

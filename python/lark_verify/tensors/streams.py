@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
+import torch
+
 from lark_verify.problems import Place, Unsupported
 from lark_verify.tensors.memory import Allocation
 
@@ -39,6 +41,7 @@ class Event:
 class Stream:
     """Stands in for `torch.cuda.Stream`."""
 
+    device = torch.device("cuda", 0)
     all: ClassVar[list["Stream"]] = []
     current: ClassVar["Stream"]
     finished: ClassVar[Clock] = {}  # what the host has waited for

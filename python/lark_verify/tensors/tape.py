@@ -8,9 +8,10 @@ from typing import Any
 
 from torch._ops import OpOverload
 
-from lark_verify.problems import Json, Unsupported, here
+from lark_verify.problems import Json, Place, Unsupported, here
 from lark_verify.tensors.core_ops import core_name
 from lark_verify.tensors.memory import Allocation, Cell, integers
+from lark_verify.tensors.moves import open_cells
 from lark_verify.tensors.nested import leaves
 from lark_verify.tensors.steps import Kernel, expect_step, torch_step
 from lark_verify.tensors.streams import Ordering
@@ -44,6 +45,7 @@ class Tape:
         self.kernels: list[Kernel] = []
         self.assumptions: list[str] = []
         self.ordering = Ordering()
+        self.undefined_at: dict[int, Place] = {}  # by allocation: the read of unwritten memory
 
     def torch_op(self, op: OpOverload, arguments: dict[str, Any], targets: list[Traced]) -> None:
         """Appends a core op."""
@@ -60,7 +62,17 @@ class Tape:
             except NotImplementedError:  # for this dtype, on the CPU
                 results = None
         for i, target in enumerate(targets):
-            target.allocation.mark(target, Cell.OPEN if results is None else Cell.CONSTANT)
+            cells = open_cells(op, arguments, target) if results is None else Cell.CONSTANT
+            target.allocation.mark(target, cells)
+            if (
+                cells is not Cell.OPEN
+                and results is None
+                and target.allocation.has_undefined_cells()
+            ):
+                sources = (self.undefined_at.get(t.allocation.index) for t in operands)
+                self.undefined_at.setdefault(
+                    target.allocation.index, next(filter(None, sources), place)
+                )
             if results is not None:
                 target.allocation.values(target).copy_(results[i])
                 target.allocation.exposed |= any(t.allocation.exposed for t in operands)
