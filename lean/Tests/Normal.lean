@@ -12,6 +12,20 @@ def logSumExp (l : List Term) : Term :=
   let top := reduce max l
   log (sum (l.map fun x => exp (x - top))) + top
 
+def masked : List Term := (List.range 60).map maybeMasked
+def nearTop : List Term := xs.map fun x => where' (lt x (reduce max xs - 2)) ninf x
+
+/-- The first weight of a softmax in base 2, reduced from the other end. -/
+def firstWeight (l : List Term) : Term :=
+  let top := reduce maxNum l.reverse
+  let weights := l.map fun x => exp2 ((x - top) * (1 / log 2))
+  weights.headD 0 * (1 / blockedSum 8 weights)
+
+def guardedLogSumExp (l : List Term) : Term :=
+  let top := reduce max l
+  let top := where' (eq top ninf) 0 top
+  top + log (blockedSum 8 (l.map fun x => exp (x - top)))
+
 def recurrence (n : Nat) : List Goal :=
   let steps := (vector 0 n).zip (vector 1 n)
   (List.range n).map fun t =>
@@ -70,6 +84,16 @@ def equal : List (String × Term × Term) := [
   ("quantiser whose scale may be zero", toInt8 (rint (x * (127 / absmax))), toInt8 (rint (x / (absmax / 127)))),
   ("argmax", .unary (.resize true 64) (argmax 32 2147483647 (reduce maxNum xs) xs.zipIdx.reverse),
     argmax 64 20 (reduce max xs) xs.zipIdx),
+  ("argmin of a sum", argmax 32 64 (reduce min (xs.map (· * 0.5 + y))) (xs.map (· * 0.5 + y)).zipIdx,
+    argmax 32 20 (reduce min (xs.map (y + · / 2))) (xs.map (y + · / 2)).zipIdx),
+  ("a clamped norm", x * (1 / sqrt (max squares 1e-24)), x / max (sqrt squares) 1e-12),
+  ("leaky relu of a quotient", max (x * (1 / y)) (0.1 * x / y), where' (lt 0 (x / y)) (x / y) (x / y * 0.1)),
+  ("a sum of squared relus", sum (xs.map fun x => where' (lt 0 x) (x * x) 0), sum (xs.map fun x => max x 0 * max x 0)),
+  ("a sum of maxima by minima", sum (xs.map (max · 0)), sum (xs.map fun x => x - min 0 x)),
+  ("softmax of logits that may be infinite", firstWeight masked, (softmax masked).headD 0),
+  ("softmax under an open mask", firstWeight nearTop, (softmax nearTop).headD 0),
+  ("log-sum-exp that may be infinite", guardedLogSumExp masked, log (sum (masked.map exp))),
+  ("a divergence", blockedSum 8 (xs.map fun x => x * log x - x * y), sum (xs.map fun x => x * (log x - y))),
   ("the reference is NaN", x, exp (ninf - ninf))]
 
 def unequal : List (String × Term × Term) := [
@@ -97,6 +121,11 @@ def unequal : List (String × Term × Term) := [
   ("a maximum from zero", reduce max (0 :: xs), reduce max xs),
   ("a maximum scaled by any number", max (x * z) (y * z), max x y * z),
   ("crossed bounds", max (min x y) z, min (max x z) y),
+  ("log-sum-exp with no guard", logSumExp masked, log (sum (masked.map exp))),
+  ("an entropy with no guard", sum (xs.map fun x => x * log x), sum (xs.map fun x => where' (eq x 0) 0 (x * log x))),
+  ("an argmax that may find nothing", argmax 32 64 (reduce max (.input 5 0 :: xs)) xs.zipIdx,
+    argmax 32 20 (reduce max (.input 5 0 :: xs)) xs.zipIdx),
+  ("a sentinel that wins", argmax 32 18 (reduce max xs) xs.zipIdx, argmax 32 20 (reduce max xs) xs.zipIdx),
   ("a wrap", .unary (.resize true 32) (.binary (.int .add) (toInt8 x) (int 1 8)),
     .binary (.int .add) (.unary (.resize true 32) (toInt8 x)) (int 1)),
   ("the last of equal maxima", argmax 32 9 (max x y) [(x, 1), (y, 0)], argmax 32 9 (max x y) [(x, 0), (y, 1)])]

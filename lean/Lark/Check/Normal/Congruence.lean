@@ -28,6 +28,14 @@ def equalValues (A : List Test) (a b : Value) :
     return (← equalFinite A x y).map fun h w a => by simp +contextual [h w a]
   | .float (.inf s), .float (.inf t) => return ⟨s = t, by simp +contextual⟩
   | .float .nan, .float .nan => return ⟨true, by simp +contextual⟩
+  | .masked S x s, .masked T y t => do
+    if same : S.same T ∧ s = t then
+      return (← equalFinite (S :: A) x y).map fun h w a u v hu hv => by
+        have := Test.same_holds (w := w) same.1
+        by_cases c : S.Holds w
+        · rw [hu.1 c, hv.1 (this.mp c), h w (assumed_cons.mpr ⟨c, a⟩)]
+        · rw [hu.2 c, hv.2 (mt this.mpr c), same.2]
+    else return .no
   | .int i, .int j => do
     if same : i.width = j.width then
       return (← equalFinite A i.value j.value).map fun h w a u v ⟨m, em, hm⟩ ⟨n, en, hn⟩ => by

@@ -4,6 +4,9 @@ namespace Lark.Normal
 open Lean.Grind RealFunctions
 variable {w : World} {D : Definitions}
 
+theorem half {K : Type} [Reals K] : (ofRat (1 / 2) : K) + ofRat (1 / 2) = 1 := by
+  rw [← ofRat_add, ← ofRat_one]; congr 1; grind
+
 /-- Powers of products. -/
 abbrev Bases := List (Product × Int)
 
@@ -114,8 +117,7 @@ def logBase (b : Product) : Build {r : Product // ∀ w, 0 < b.eval w → r.eval
         have e : b.eval w = root (t.eval w) := Product.argOf_eval h w
         have := (t.sign_has w).nonneg nonneg
         have square : t.eval w = b.eval w * b.eval w := by rw [e, root_square, abs]; grind
-        have half : (ofRat (1 / 2) : w.K) + ofRat (1 / 2) = 1 := by
-          rw [← ofRat_add, ← ofRat_one]; congr 1; grind
+        have := @half w.K _
         rw [Product.eval_mul, hr, square, log_mul pos pos, Product.eval_const]; grind⟩
   let ⟨r, hr⟩ ← logAtom b
   return ⟨r, fun w _ => hr w⟩

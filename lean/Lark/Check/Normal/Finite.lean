@@ -1,4 +1,5 @@
 import Lark.Check.Normal.Argmax
+import Lark.Check.Normal.Elementary
 /-!
 Finite values while a term is walked. A sum or a maximum only collects its operands, so a chain of
 thousands costs one sort, when something else first uses it.
@@ -66,9 +67,20 @@ def highest (l : Poly) (h : l ≠ []) : Build {t : Product // ∀ w, t.eval w = 
     let ⟨t, ht⟩ ← maximum p e
     return ⟨t, fun w => (ht w).trans (Poly.top_congr h (hp w))⟩
 
+/-- `max a b` as `(a + b + |a - b|) / 2`, which relates it to `min a b` and to comparisons. -/
+def byDistance? : (l : Poly) → Build (Option {t : Product // ∀ w, t.eval w = l.top w})
+  | [a, b] => do
+    let ⟨d, hd⟩ ← name [a, b.neg]
+    let ⟨e, he⟩ ← d.abs
+    let ⟨t, ht⟩ ← name [a, b, e]
+    return some ⟨(Product.const (1 / 2)).mul t, fun w => by
+      have := @half w.K _
+      simp [ht, he, hd, Poly.top_cons, larger, abs]; grind⟩
+  | _ => return none
+
 def top (negated : Bool) (l : Poly) (h : l ≠ []) :
     Build {t : Product // ∀ w, t.eval w = negateIf negated (l.top w)} := do
-  if let some ⟨t, ht⟩ ← if negated then pure none else clampPair? l then
+  if let some ⟨t, ht⟩ ← if (← get).second then byDistance? l else if negated then pure none else clampPair? l then
     return ⟨if negated then t.neg else t, fun w => by cases negated <;> simp [negateIf, ht]⟩
   let ⟨t, ht⟩ ← highest l h
   return ⟨if negated then t.neg else t, fun w => by cases negated <;> simp [negateIf, ht]⟩

@@ -1,4 +1,3 @@
-import Lark.Check.Normal.Elementary
 import Lark.Check.Normal.Form
 /-! The float operations on forms: IEEE's rules for infinities and NaN, and the side conditions. -/
 namespace Lark.Normal

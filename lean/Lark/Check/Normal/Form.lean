@@ -21,11 +21,17 @@ structure Whole where
 
 def Whole.Is (w : World) (i : Whole) (n : Int) : Prop := i.value.eval w = ofRat n ∧ i.low ≤ n ∧ n ≤ i.high
 
-inductive Value | float (f : Form) | int (i : Whole) | unknown
+inductive Value
+  | float (f : Form)
+  | int (i : Whole)
+  /-- `x` where the test holds, and an infinity elsewhere. -/
+  | masked (T : Test) (x : Finite) (negative : Bool)
+  | unknown
 
 @[simp] def Value.Is (w : World) : Value → Val (Ext w.K) → Prop
   | float f, v => v = .float (f.eval w)
   | int i, v => ∃ n, v = .word (.int i.width n) ∧ i.Is w n
+  | masked T x s, v => (T.Holds w → v = .float (.finite (x.eval w))) ∧ (¬T.Holds w → v = .float (.inf s))
   | unknown, _ => True
 
 structure Outcome where

@@ -79,6 +79,22 @@ def Test.xor (S T : Test) : Build {U : Test // ∀ w, U.Holds w ↔ ¬(S.Holds w
   return ⟨U, fun w => by simp [hU, hL, hR]; grind⟩
 
 open Classical in
+/-- The flag of `0 < u` as `(|u| / u + u / u) / 2`, and so on for the other masks. -/
+def Test.byDistance (T : Test) : Build {t : Product // ∀ w, t.eval w = T.flag w} := do
+  let ⟨a, ha⟩ ← Product.abs ⟨1, T.mono⟩
+  let bit (b : Bool) : Rat := if b then 1 else 0
+  let ⟨t, ht⟩ ← name [.const (bit T.mask.zero),
+    ⟨(bit T.mask.pos + bit T.mask.neg) * (1 / 2) + -bit T.mask.zero, T.mono.pow 0⟩,
+    a.mul ⟨(bit T.mask.pos + -bit T.mask.neg) * (1 / 2), T.mono.pow (-1)⟩]
+  return ⟨t, fun w => by
+    have := @half w.K _
+    have e (b) : (ofRat (bit b) : w.K) = if b then 1 else 0 := by cases b <;> simp [bit]
+    have flag : T.flag w = if T.mono.eval w < 0 then ofRat (bit T.mask.neg)
+        else if T.mono.eval w = 0 then ofRat (bit T.mask.zero) else ofRat (bit T.mask.pos) := by
+      simp only [e, flag]; grind [Holds, Sign.Has]
+    by_cases z : T.mono.eval w = 0 <;> simp [ht, ha, flag, z, power_neg_one, power_zero, abs] <;> grind⟩
+
+open Classical in
 /-- Between constants one atom does, which is the form that `Lark.Check.Normal.Argmax` reads. -/
 def Test.mix (T : Test) (s t : Product) :
     Build {p : Poly // ∀ w, p.eval w = if T.Holds w then s.eval w else t.eval w} := do
@@ -89,8 +105,11 @@ def Test.mix (T : Test) (s t : Product) :
     return ⟨Poly.normal [.const off, (Product.const (on + -off)).mul i], fun w => by
       simp only [Product.eval.eq_1 w s, Product.eval.eq_1 w t, h]
       by_cases c : T.Holds w <;> by_cases z : T.mask.zero <;> simp [on, off, hi, flag, c, z] <;> grind⟩
-  let ⟨i, hi⟩ ← T.indicator
-  let ⟨j, hj⟩ ← T.not.indicator
+  -- A test that only switches an arm on or off stays an atom, unless the arm is made of what it tests.
+  let tested (r : Product) := r.mono.any fun f => T.mono.any (·.atom.id = f.atom.id)
+  let indicator := if (← get).second && T.mask.neg != T.mask.pos && (tested s || tested t) then byDistance else indicator
+  let ⟨i, hi⟩ ← indicator T
+  let ⟨j, hj⟩ ← indicator T.not
   let D ← definitions
   return ⟨Poly.normal [(i.mul s).reduce D [], (j.mul t).reduce D []], fun w => by
     by_cases h : T.Holds w <;> simp [hi, hj, flag, h]⟩

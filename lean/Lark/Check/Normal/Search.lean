@@ -102,24 +102,36 @@ def split (base : Entries []) (g : Goal) (A : List Test) (finite : Nat) :
 /-- The walk looks for tests to split on only under some assumption, so a split starts from a true one. -/
 abbrev always : List Test := [.const true]
 
+/-- What one goal leaves to the next. -/
+structure Progress where
+  first : Memo [] := {}
+  second : Memo [] := {}
+  cases : Option (Cases always) := none
+
+def solve (g : Goal) : Progress → Build (Shown (∀ w, Met w g) × Progress)
+  | ⟨first, second, last⟩ => do
+    let (r, first) ← (direct [] g).run first
+    if r.val then return (r.map (· · assumed_nil), ⟨first, second, last⟩)
+    let again ← match last with
+      | some cases => replay first.entries g cases
+      | none => pure none
+    if let some ⟨cases, h⟩ := again then return (⟨true, fun _ w => h w (by simp)⟩, ⟨first, second, cases⟩)
+    modify ({ · with second := true })
+    let (r, second) ← (direct [] g).run second
+    modify ({ · with second := false })
+    if r.val then return (r.map (· · assumed_nil), ⟨first, second, none⟩)
+    let some ⟨cases, h⟩ ← (split first.entries g always 8 25).run' 16384 | return (.no, {})
+    return (⟨true, fun _ w => h w (by simp)⟩, ⟨first, second, cases⟩)
+
 /-- The position of the first goal that stays open. -/
-def firstOpen (index : Nat) (last : Option (Cases always)) :
-    (goals : List Goal) → Walk [] {r : Option Nat // r = none → ∀ g ∈ goals, g.Valid}
+def firstOpen (index : Nat) (progress : Progress) :
+    (goals : List Goal) → Build {r : Option Nat // r = none → ∀ g ∈ goals, g.Valid}
   | [] => return ⟨none, by simp⟩
   | g :: goals => do
-    let solved : Option {_last : Option (Cases always) // ∀ w, Met w g} ← do
-      if let ⟨true, h⟩ ← direct [] g then pure (some ⟨last, fun w => h rfl w assumed_nil⟩)
-      else
-        let base := (← get).entries
-        let again ← match last with
-          | some cases => replay base g cases
-          | none => pure none
-        let found ← if again.isSome then pure again else (split base g always 8 25).run' 16384
-        pure (found.map fun ⟨cases, h⟩ => ⟨some cases, fun w => h w (by simp)⟩)
-    let some ⟨last, h⟩ := solved | return ⟨some index, nofun⟩
-    let ⟨r, hr⟩ ← firstOpen (index + 1) last goals
-    return ⟨r, fun e => List.forall_mem_cons.mpr ⟨valid_of_met h, hr e⟩⟩
+    let (⟨true, h⟩, progress) ← solve g progress | return ⟨some index, nofun⟩
+    let ⟨r, hr⟩ ← firstOpen (index + 1) progress goals
+    return ⟨r, fun e => List.forall_mem_cons.mpr ⟨valid_of_met (h rfl), hr e⟩⟩
 
-def Walk.start {α : Type} (walk : Walk [] α) : α := Id.run ((walk.run' {}).run' {})
+def Build.start {α : Type} (build : Build α) : α := Id.run (build.run' {})
 
 end Lark.Normal

@@ -96,7 +96,7 @@ def Product.isLoose (t : Product) : Bool :=
   | [] => true
   | [f] => f.power = 1 && f.atom.op != .sum
   | m => m.any (fun f => f.power = 1 && (f.atom.op = .max || f.atom.op = .log)) &&
-      m.all fun f => f.atom.sign = .positive || f.atom.op = .max || f.atom.op = .log
+      m.all fun f => f.atom.sign.within .nonneg || f.atom.op = .max || f.atom.op = .log
 
 def Product.looseCount (t : Product) : Nat :=
   if t.isLoose then 1 else match t.mono.variable with
@@ -127,6 +127,8 @@ structure Table where
   pending : Option (Mono × Sign) := none
   /-- A test that decides between a number and an infinity. It goes before `pending`. -/
   urgent : Option (Mono × Sign) := none
+  /-- The second reading of a goal: infinities may be open, and small maxima are absolute values. -/
+  second : Bool := false
 
 abbrev Build := StateM Table
 
@@ -145,7 +147,7 @@ def atom (op : Op) (args : Poly) (sign : Sign := .any)
     (has : ∀ w, sign.Has (op.apply w (args.values w)) := by simp) :
     Build {t : Product // ∀ w, t.eval w = op.apply w (args.values w)} := do
   if let some t ← find? op args then return t
-  modifyGet fun ⟨definitions, index, seen, pending, urgent⟩ =>
+  modifyGet fun ⟨definitions, index, seen, pending, urgent, second⟩ =>
     let code := op.code args
     let a : Atom := {
       id := definitions.size, op, args := ⟨fun _ => args.tree⟩, sign, hints := op.hints args code
@@ -153,6 +155,6 @@ def atom (op : Op) (args : Poly) (sign : Sign := .any)
     have ok (w) : a.eval w = op.apply w (args.values w) := by
       simp [Atom.eval, a, Thunk.get, Poly.tree_values]
     (⟨.of a, by simpa using ok⟩,
-      ⟨definitions.push ⟨a, args, ok⟩, index.insert (code >>> 2).toNat a.id, seen, pending, urgent⟩)
+      ⟨definitions.push ⟨a, args, ok⟩, index.insert (code >>> 2).toNat a.id, seen, pending, urgent, second⟩)
 
 end Lark.Normal
