@@ -12,6 +12,8 @@ using Tiles = std::vector<Tile>;
 using Results = std::optional<Tiles>;
 
 constexpr Int kMostWhileRounds = Int{1} << 62;
+// A loop that carries an integer with no closed form, as a binary search does, is written out for so many rounds.
+constexpr int kUnrolledRounds = 16;
 // Each level of loops doubles the runs of its body.
 constexpr std::size_t kMostOperations = 2'000'000;
 
@@ -34,6 +36,23 @@ Tiles placeholders(const Tiles& tiles, int loop) {
   return all;
 }
 
+// `a` where `condition`, a scalar, holds, and else `b`.
+Tiles merged(const Tile& condition, const Tiles& a, const Tiles& b) {
+  const Term taken = condition.at({}).truth();
+  Tiles all;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const auto element = [taken, x = a[i], y = b.at(i)](const Index& index) {
+      return select(taken, x.at(index), y.at(index));
+    };
+    all.push_back(a[i].same_as(b[i]) ? a[i] : Tile(a[i].shape(), element, {a[i], b[i], condition}));
+  }
+  return all;
+}
+
+Tile scalar(const Scalar& value, const Tiles& sources) {
+  return Tile({}, [value](const Index&) { return value; }, sources);
+}
+
 // How a loop changes the values that it carries. Those that gain the same step in each round have a closed form.
 class Induction {
  public:
@@ -54,6 +73,13 @@ class Induction {
       values.push_back(value);
     }
     return values;
+  }
+
+  bool loses_an_integer() const {
+    for (std::size_t i = 0; i < initial_.size(); ++i) {
+      if (!steps_[i] && initial_[i].shape().empty() && initial_[i].at({}).kind == Scalar::kInteger) return true;
+    }
+    return false;
   }
 
   Tiles in_round(const Term& round) const {
@@ -116,15 +142,7 @@ class Slicer {
     const Results a = run(s[3], scope, reached && taken);
     const Results b = run(s[4], scope, reached && !taken);
     if (!a || !b) return a ? a : b;
-    Tiles merged;
-    for (std::size_t i = 0; i < a->size(); ++i) {
-      const auto element = [taken, x = (*a)[i], y = b->at(i)](const Index& index) {
-        return select(taken, x.at(index), y.at(index));
-      };
-      merged.push_back((*a)[i].same_as(b->at(i)) ? (*a)[i]
-                                                 : Tile((*a)[i].shape(), element, {(*a)[i], b->at(i), condition}));
-    }
-    return merged;
+    return merged(condition, *a, *b);
   }
 
   // Runs one round on unknown values, to see what becomes of them. That forgets what the loop may write, and then the
@@ -155,33 +173,65 @@ class Slicer {
     const Term round = Term::variable(0, trips->high - 1);
     const Term counter = Term::variable(low->low, high->high - 1);
     const Term inside = reached && equal(counter, low + round * step) && counter < high;
+    const auto body = [&](const Tile& count, const Tiles& carried, const Term& happens) {
+      return run(s[7], joined(joined(scope, {count}), carried), happens);
+    };
+    Tiles carried = pick(scope, s[6].items());
     ++depth_;
-    const Tiles with_counter =
-        joined(scope, {Tile::uniform({}, {Scalar::kInteger, width, counter}).varying_in(depth_)});
-    const auto body = [&](const Tiles& carried) { return run(s[7], joined(with_counter, carried), inside); };
-    const Induction induction = learn(pick(scope, s[6].items()), body);
-    if (records_) body(induction.in_round(round));
+    const Tile count = scalar({Scalar::kInteger, width, counter}, bounds).varying_in(depth_);
+    const Induction induction = learn(carried, [&](const Tiles& values) { return body(count, values, inside); });
+    const bool unrolls = induction.loses_an_integer() && trips->high <= kUnrolledRounds;
+    if (records_ && !unrolls) body(count, induction.in_round(round), inside);
     --depth_;
-    return induction.after(Tile({}, [trips](const Index&) { return Scalar{Scalar::kInteger, 64, trips}; }, bounds));
+    if (!unrolls) return induction.after(scalar({Scalar::kInteger, 64, trips}, bounds));
+
+    for (int k = 0; k < trips->high; ++k) {
+      const Results next = body(scalar(Scalar::integer(width, low + k * step), bounds), carried, reached && k < trips);
+      if (next) carried = merged(scalar(Scalar::boolean(k < trips), bounds), *next, carried);
+    }
+    return carried;
   }
 
-  // A round is taken to happen if its own test holds, whatever the earlier ones said. So its number is a guess.
-  Results while_loop(const Sexp& s, const Tiles& scope, const Term& reached) {
+  // One round of a `while` loop: whether it goes on, the values that its test passes on, and what the body yields.
+  struct Round {
+    Tile goes_on;
     Results tested;
-    const auto round = [&](const Tiles& carried) -> Results {
-      tested = run(s[3], joined(scope, carried), reached);
-      if (!tested) return std::nullopt;
-      const Term goes_on = tested->at(0).at({}).truth();
-      tested->erase(tested->begin());
-      return run(s[4], joined(scope, *tested), reached && goes_on);
+    Results next;
+  };
+
+  Round while_round(const Sexp& s, const Tiles& scope, const Tiles& carried, const Term& reached) {
+    Results tested = run(s[3], joined(scope, carried), reached);
+    if (!tested) return {Tile(), std::nullopt, std::nullopt};
+    const Tile goes_on = tested->at(0);
+    tested->erase(tested->begin());
+    return {goes_on, tested, run(s[4], joined(scope, *tested), reached && goes_on.at({}).truth())};
+  }
+
+  Results while_loop(const Sexp& s, const Tiles& scope, const Term& reached) {
+    Tiles carried = pick(scope, s[2].items());
+    const auto learnt = [&] {
+      return learn(carried, [&](const Tiles& values) { return while_round(s, scope, values, reached).next; });
     };
     ++depth_;
-    const Induction induction = learn(pick(scope, s[2].items()), round);
-    if (records_) round(induction.in_round(Term::guess(0, kMostWhileRounds)));
+    const int rounds = learnt().loses_an_integer() ? kUnrolledRounds : 0;
+    Round last = while_round(s, scope, carried, reached);
+    for (int k = 0; k < rounds && last.next && !last.goes_on.at({}).truth().is(0); ++k) {
+      carried = merged(last.goes_on, *last.next, carried);
+      last = while_round(s, scope, carried, reached);
+    }
+    // Any later round is taken to happen if its own test holds, whatever those between said. So its number is a guess.
+    if (records_) {
+      const Term later = reached && last.goes_on.at({}).truth();
+      while_round(s, scope, learnt().in_round(Term::guess(0, kMostWhileRounds)), later);
+    }
     --depth_;
-    if (!tested) return std::nullopt;
-    for (Tile& result : *tested) result = Tile(result.shape());
-    return tested;
+    if (!last.tested) return std::nullopt;
+    const auto any = [](const std::vector<Scalar>& in) {
+      return in[0].kind == Scalar::kInteger ? Scalar::any(in[0].width) : Scalar{};
+    };
+    Tiles unfinished;
+    for (const Tile& result : *last.tested) unfinished.push_back(map({result}, any));
+    return merged(last.goes_on, unfinished, *last.tested);
   }
 
   Program& program_;

@@ -8,11 +8,6 @@ namespace {
 
 Int power_of_two(int exponent) { return Int{1} << exponent; }
 
-Scalar any_integer(int width) {
-  return {Scalar::kInteger, width,
-          width == 1 ? Term::guess(0, 1) : Term::guess(-power_of_two(width - 1), power_of_two(width - 1) - 1)};
-}
-
 // The same value, with bounds that say that it lies from `low` to `high`.
 Term bounded(const Term& term, Int low, Int high) {
   if (term->op != Term::kIf) return term;
@@ -85,6 +80,11 @@ std::optional<Term> arithmetic(std::string_view op, const Scalar& a, const Scala
 
 }  // namespace
 
+Scalar Scalar::any(int width) {
+  return {Scalar::kInteger, width,
+          width == 1 ? Term::guess(0, 1) : Term::guess(-power_of_two(width - 1), power_of_two(width - 1) - 1)};
+}
+
 Scalar Scalar::integer(int width, const Term& value) {
   if (width == 1) return boolean(value % 2);
   const Int period = power_of_two(width);
@@ -97,7 +97,7 @@ Scalar Scalar::integer(int width, const Term& value) {
 }
 
 Term Scalar::number(bool is_signed) const {
-  if (kind != kInteger) return any_integer(64).number(is_signed);
+  if (kind != kInteger) return any(64).number(is_signed);
   if (width == 1) return is_signed ? 0 - value : value;
   return is_signed ? value : bounded(choose(value < 0, value + power_of_two(width), value), 0, power_of_two(width) - 1);
 }
@@ -117,8 +117,8 @@ Scalar advance(const Scalar& pointer, const Term& count, std::int64_t size) {
 
 Scalar apply(std::string_view op, Scalar a, Scalar b) {
   if (a.kind != Scalar::kInteger && b.kind != Scalar::kInteger) return {};
-  if (a.kind != Scalar::kInteger) a = any_integer(b.width);
-  if (b.kind != Scalar::kInteger) b = any_integer(a.width);
+  if (a.kind != Scalar::kInteger) a = Scalar::any(b.width);
+  if (b.kind != Scalar::kInteger) b = Scalar::any(a.width);
   if (const std::optional<Term> holds = compare(op, a, b)) return Scalar::boolean(*holds);
   const std::optional<Term> result = arithmetic(op, a, b);
   return result ? Scalar::integer(a.width, *result) : Scalar{};

@@ -19,6 +19,7 @@ struct Scalar {
 
   // `value` wraps.
   static Scalar integer(int width, const Term& value);
+  static Scalar any(int width);
   static Scalar boolean(const Term& value) { return {kInteger, 1, value}; }
 
   // The number that its bits stand for. An unknown gives a guess.

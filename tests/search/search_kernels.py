@@ -133,13 +133,35 @@ def segment_means(x, starts):
 
 
 @triton.jit
+def owner_kernel(x, starts, out, count, fault: tl.constexpr):
+    """Each program finds its segment by a binary search, and reads its element of `x`."""
+    low, high = 0, count
+    while low < high:
+        middle = (low + high) // 2
+        if tl.load(starts + middle) <= tl.program_id(0):
+            low = middle + 1
+        else:
+            high = middle
+    tl.store(out + tl.program_id(0), tl.load(x + (low if fault == "off by one" else low - 1)))
+
+
+def owners(fault):
+    def kernel(x, starts):
+        out = torch.empty(900_000)
+        owner_kernel[(900_000,)](x, starts, out, x.numel(), fault)
+        return out
+
+    return kernel
+
+
+@triton.jit
 def roundabout_kernel(x, steps, out, n, way: tl.constexpr):
     """Writes all of `out`, at addresses that the search cannot follow exactly."""
-    if way == "doubling":
+    if way == "doubling" or way == "long doubling":
         i = 1
-        for _ in range(3):
+        for _ in range(3 + 100 * (way == "long doubling")):
             tl.store(out + i - 1 + tl.arange(0, 4), 1.0, mask=tl.arange(0, 4) < i)
-            i *= 2
+            i = tl.minimum(i * 2, 4)
     if way == "while":
         i = 0
         while i != n:

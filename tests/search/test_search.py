@@ -65,11 +65,24 @@ def test_a_right_kernel_is_cleared_of_every_question(tmp_path, kernel, shape):
     assert searched.finding() is None
 
 
-@pytest.mark.parametrize("way", ["doubling", "while", "float", "stored step", "swapped"])
+@pytest.mark.parametrize(
+    "way", ["doubling", "long doubling", "while", "float", "stored step", "swapped"]
+)
 def test_what_is_not_followed_is_never_called_unwritten(tmp_path, way):
     searched = search(tmp_path, kernel=kernels.roundabout(way), inputs=lambda: (torch.randn(7),))
     assert not any("unwritten" in candidate["text"] for candidate in searched.candidates)
     assert searched.finding() is None
+
+
+@pytest.mark.parametrize(
+    ("fault", "found"), [(None, []), ("off by one", ["((programs 0 700000))"])]
+)
+def test_a_binary_search_is_followed(tmp_path, fault, found):
+    def inputs():
+        return torch.randn(5), torch.tensor([0, 10, 5000, 80_000, 700_000])
+
+    searched = search(tmp_path, kernel=kernels.owners(fault), inputs=inputs)
+    assert [candidate["text"] for candidate in searched.suspicions] == found
 
 
 def scattered(tmp_path, fault, slots):
