@@ -58,5 +58,7 @@ def test_a_race_names_both_accesses(run):
     assert write["line"] == read["line"] + 1
 
 
-def test_equal_stores_are_an_assumption(run):
+def test_what_the_race_rule_takes_for_granted_is_listed(run):
+    assert any("reads back" in note for note in run["race_scalar_counter"]["assumptions"])
+    assert run["race_in_place"]["assumptions"] == []
     assert any("equal values" in note for note in run["race_equal_stores"]["assumptions"])

@@ -24,7 +24,7 @@ def Trace.blame (trace : Trace) (allocations : Array Allocation) (c : Cell) (kin
     else { kind, message := s!"{name} {what}", loc }
 
 def checkDefined (allocations : Array Allocation) (cells : List Visible) (trace : Trace) : Except Fault Unit :=
-  match cells.find? fun v => v.defined && (trace.store.load v.cell).kind = .other with
+  match cells.find? fun v => !v.leftAlone trace.store.get && (trace.store.load v.cell).kind = .other with
   | none => .ok ()
   | some v => .error (trace.blame allocations v.cell .undefinedValue
       "may come from unwritten memory or from a masked load with no fill")

@@ -68,7 +68,7 @@ def checkRaces (layout : Layout) (first : Nat) (logs : List (List (Event Term)))
   if !logs.all (·.all (·.fits written.contains)) then .error { kind := .misaligned, message := "an unaligned access" }
   else match findClash Tagged.key (Tagged.ok false) events {} with
     | none => .ok []
-    | some (_, e) => match findClash Tagged.key (Tagged.ok true) events {} with
+    | some (_, e) => match findClash Tagged.key (Tagged.ok true) (ShareCommon.shareCommon' events) {} with
       | none => .ok [equalStoresNote e.1.origin.loc]
       | some (a, b) => .error (raceFault layout first a b)
 

@@ -7,17 +7,20 @@ namespace Lark
 structure Visible where
   cell : Cell
   counterpart : Cell
-  /-- False only for an argument that came in unwritten, which may be left so. -/
-  defined : Bool
+  returned : Bool
 
 /-- Every element of every output, and the whole storage of every argument. -/
 def visible (allocations : Array Allocation) (outputs counterparts : List View) : List Visible :=
   ((outputs.zip counterparts).flatMap fun (v, w) =>
-    (List.range v.shape.size).map fun i => { cell := v.cell i, counterpart := w.cell i, defined := true }) ++
+    (List.range v.shape.size).map fun i => { cell := v.cell i, counterpart := w.cell i, returned := true }) ++
   (allocations.toList.zipIdx.filter (·.1.isArgument)).flatMap fun (a, alloc) =>
     (List.range a.count).map fun i =>
       let cell := { alloc, offset := i * a.ty.size, ty := a.ty }
-      { cell, counterpart := cell, defined := !(a.contents matches .unwritten) }
+      { cell, counterpart := cell, returned := false }
+
+/-- A part of an argument that nothing stored to. Only such a cell may be left unwritten. -/
+def Visible.leftAlone {V : Type} (v : Visible) (m : Memory V) : Bool :=
+  !v.returned && v.cell.bytes.all fun a => (m a).untouched
 
 def View.form (v : View) : Ty × Shape := (v.ty, v.shape)
 
@@ -67,7 +70,7 @@ def Problem.HoldsFor (p : Problem) (inputs : Inputs K) : Prop :=
   ∃ got, runs false p.program got ∧
     -- leaves no poison where the caller looks,
     (∀ v ∈ visible p.allocations p.program.outputs p.program.outputs,
-      v.defined → (got.load (reals K) v.cell).Proper) ∧
+      v.leftAlone got ∨ (got.load (reals K) v.cell).Proper) ∧
     -- and agrees there with the reference, if there is one.
     ∀ r ∈ p.reference, p.program.outputs.map View.form = r.outputs.map View.form ∧
       ∃ want marked, runs false r.toProgram want ∧ runs true r.toProgram marked ∧

@@ -29,6 +29,10 @@ def log (x : Formula) : Formula := unary (.float .log) x
 def sqrt (x : Formula) : Formula := unary (.float .sqrt) x
 def floor (x : Formula) : Formula := unary (.float .floor) x
 
+/-- A GPU converts to a wider integer and keeps the low bits, so only wide results saturate. -/
+def toInteger (signed : Bool) (width : Nat) (x : Formula) : Formula :=
+  if width < 32 then unary (.resize true width) (unary (.toInt true 32) x) else unary (.toInt signed width) x
+
 def isInf (x : Formula) : Formula := x.abs.eq (number (.inf false))
 def rsqrt (x : Formula) : Formula := 1 / x.sqrt
 def exp2 (x : Formula) : Formula := exp (x * log 2)

@@ -36,6 +36,8 @@ structure Fragment (V : Type) where
   ty : Ty
   index : Nat
   divisible : Bool := true
+  /-- No store has covered this byte. -/
+  untouched : Bool := false
 
 abbrev Memory (V : Type) := Addr → Fragment V
 
@@ -111,8 +113,8 @@ def Access.update (x : Access V) (a : Addr) (old : Fragment V) : Fragment V :=
   | .read => old
   | .write value => { value, ty := x.cell.ty, index := a.offset - x.cell.offset }
   | .accumulate op value =>
-    if old.ty = x.cell.ty then { old with value := op.apply D old.ty old.value value, divisible := false }
-    else { old with value := D.word .poison }
+    if old.ty = x.cell.ty then { old with value := op.apply D old.ty old.value value, divisible := false, untouched := false }
+    else { old with value := D.word .poison, untouched := false }
 
 def Memory.apply (m : Memory V) (x : Access V) : Memory V :=
   fun a => if x.cell.Covers a then x.update D a (m a) else m a

@@ -74,7 +74,7 @@ def Memory.initial (allocations : Array Allocation) (floats : Nat → Nat → V)
   | none => { value := D.word .poison, ty := .int 8, index := 0 }
   | some { ty, contents, .. } =>
     let i := addr.offset / ty.size
-    { ty, index := addr.offset % ty.size
+    { ty, index := addr.offset % ty.size, untouched := true
       value := match contents with
         | .unwritten => D.word .poison
         | .floats _ => floats addr.alloc i

@@ -3,12 +3,15 @@ import Tools.Refute.Machine
 /-! Replays a whole task on one choice of inputs, and looks for a visible cell that breaks the claim. -/
 namespace Lark.Refute
 
-/-- The spacing of a format at 1, its least positive number, and its greatest. -/
+/--
+The least relative and absolute differences that count in a format, and its greatest number. The wide
+formats are finer than this, but a GPU's `exp` and `tanh` are not.
+-/
 def limits : Format → Float × Float × Float
   | .f64 => (1e-12, 1e-300, 1e300)
-  | .f32 => (Float.scaleB 1 (-23), Float.scaleB 1 (-126), 3.4e38)
+  | .f32 => (5e-6, 1e-12, 3.4e38)
   | .f16 => (Float.scaleB 1 (-10), Float.scaleB 1 (-24), 65504)
-  | .bf16 => (Float.scaleB 1 (-7), Float.scaleB 1 (-126), 3.3e38)
+  | .bf16 => (Float.scaleB 1 (-7), 1e-12, 3.3e38)
   | .e4m3 => (1 / 32, Float.scaleB 1 (-11), 448)
   | .e4m3fnuz => (1 / 32, Float.scaleB 1 (-12), 240)
   | .e5m2 | .e5m2fnuz => (1 / 16, Float.scaleB 1 (-19), 57344)
@@ -62,6 +65,16 @@ def mismatch (ty : Ty) (got want marked : Traced) : Float :=
     | .float format, some (.float a), some (.float b) => visibleGap format a b
     | _, _, _ => if differ got want then 1e30 else 0
 
+/-- Whether two values differ by well more than rounding to fp32 moves them. -/
+def outlastsRounding (got want : Traced) (got32 want32 : Option Traced) : Bool :=
+  let (got32, want32) := ((got32.filter (·.value.isSome)).getD got, (want32.filter (·.value.isSome)).getD want)
+  let finite (v : Traced) := match v.value with
+    | some (.float x) => if x.middle.isFinite then some x.middle else none
+    | _ => none
+  match [got, want, got32, want32].map finite with
+  | [some g, some w, some g32, some w32] => (g - w).abs > 2 * ((g - g32).abs + (w - w32).abs)
+  | _ => differ got32 want32 && differ got32 want
+
 /-- The runs that do not involve the program under test. A failure in them shows nothing about it. -/
 def aside (p : Problem) (choice : Choice) (strict : Bool) (q : Program) : Except Stop State :=
   (runAll (domain strict) (.of p.allocations) q.steps (startStore p choice)).mapError fun
@@ -96,7 +109,12 @@ def meetsPremises (p : Problem) (choice : Choice) : Except Stop Unit := do
 def replay (p : Problem) (choice : Choice) (overflow : Overflow) (focus : Option Cell) : Except Stop Unit := do
   let state ← runAll (domain false overflow) (.of p.allocations) p.program.steps (startStore p choice)
   let cells counterparts := (visible p.allocations p.program.outputs counterparts).filter fun v => focus.all (· = v.cell)
-  if let some v := (cells p.program.outputs).find? fun v => v.defined && (state.load v.cell).value.any isPoison then
+  -- A Torch op rewrites all of its destination, also the cells that it only keeps as they were.
+  let launched : Std.HashSet Addr := state.writes.foldl (init := {}) fun set s =>
+    if p.program.steps[s.step]? matches some (.launch _) then set.insert s.event.cell.toAddr else set
+  let isUndefined (v : Visible) := (state.load v.cell).value.any isPoison &&
+    (v.returned || launched.contains v.cell.toAddr || !(p.allocations[v.cell.alloc]?.any (·.contents matches .unwritten)))
+  if let some v := (cells p.program.outputs).find? isUndefined then
     throw (.found (cellFinding p state v.cell (state.load v.cell) none))
   let some reference := p.reference | return
   let want ← aside p choice false reference.toProgram
@@ -104,7 +122,11 @@ def replay (p : Problem) (choice : Choice) (overflow : Overflow) (focus : Option
   let suspects := (cells reference.outputs).filter (gap want · > 1)
   if suspects.isEmpty then return
   let marked ← aside p choice true reference.toProgram
-  let gaps := suspects.map fun v => (v, gap marked v)
+  let rounded (q : Program) := (runAll rounding (.of p.allocations) q.steps (startStore p choice)).toOption
+  let (got32, want32) := (rounded p.program, rounded reference.toProgram)
+  let gaps := (suspects.filter fun v => v.cell.ty = .float .f64 ||
+    outlastsRounding (state.load v.cell) (want.load v.counterpart) (got32.map (·.load v.cell)) (want32.map (·.load v.counterpart))).map
+    fun v => (v, gap marked v)
   let clearest := gaps.foldl (max · ·.2) 0
   if let some (v, _) := gaps.find? fun (_, gap) => gap > 1 && gap ≥ clearest / 4 then
     throw (.found (cellFinding p state v.cell (state.load v.cell) (want.load v.counterpart)))

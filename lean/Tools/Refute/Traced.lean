@@ -32,7 +32,9 @@ def unary : Op1 → Val Interval → Option (Val Interval)
   | .float f, .float x => (x.fn1 f).map .float
   | .toFloat s, .word (.int w v) => (Interval.number (.ratio (interpret s w v))).map .float
   | .toInt s w, .float x =>
-    (if s then x.toInt (-2 ^ (w - 1)) (2 ^ (w - 1) - 1) else x.toInt 0 (2 ^ w - 1)).map (.word <| .wrapped w ·)
+    -- PyTorch leaves the result open for NaN and out of range, so no witness may rest on it.
+    let (low, high) : Int × Int := if s then (-2 ^ (w - 1), 2 ^ (w - 1) - 1) else (0, 2 ^ w - 1)
+    ((x.toInt (low - 1) (high + 1)).filter fun n => !x.isNaN && low ≤ n && n ≤ high).map (.word <| .wrapped w ·)
   | op, a => Val.unary noFloats op a
 
 def binary (strict : Bool) : Op2 → Val Interval → Val Interval → Option (Val Interval)
@@ -107,5 +109,11 @@ def domain (strict : Bool := false) (overflow : Overflow := .wrap) : Domain Trac
     | v@{ value := some (.float x), source := none } =>
       if x.isNaN then { v with source := some ⟨"the NaN first appears", loc⟩ } else v
     | v => v
+
+/-- Rounds each operation's result to fp32, to show how much of a value is rounding noise on a GPU. -/
+def rounding : Domain Traced :=
+  { domain with mark := fun _ values => values.map fun
+    | { value := some (.float x), .. } => { value := some (.float (.point x.middle.toFloat32.toFloat)) }
+    | v => v }
 
 end Lark.Refute

@@ -9,7 +9,8 @@ def Meets (allocations : Array Allocation) (outputs : List View) (reference : Op
     (duty : Cell → Bool) (got : Memory (Val (Ext K))) : Prop :=
   let runs strict (r : Reference) :=
     Runs (reals K strict) (.of allocations) r.steps ((initialStore allocations).eval strict x)
-  (∀ v ∈ visible allocations outputs outputs, duty v.cell → v.defined → (got.load (reals K) v.cell).Proper) ∧
+  (∀ v ∈ visible allocations outputs outputs, duty v.cell →
+    v.leftAlone got ∨ (got.load (reals K) v.cell).Proper) ∧
   ∀ r ∈ reference, outputs.map View.form = r.outputs.map View.form ∧
     ∃ want marked, runs false r want ∧ runs true r marked ∧
       ∀ v ∈ visible allocations outputs r.outputs, duty v.cell →
@@ -43,15 +44,16 @@ theorem agreementGoals_sound {excuses} {got want : Term} (valid : ∀ g ∈ agre
   · exact valid _ (.head _) K x
 
 theorem checkDefined_sound {allocations cells trace} (e : checkDefined allocations cells trace = .ok ()) :
-    ∀ v ∈ cells, v.defined → ((trace.store.eval false x).load (reals K) v.cell).Proper := by
-  intro v mem defined
+    ∀ v ∈ cells, v.leftAlone (trace.store.eval false x) ∨
+      ((trace.store.eval false x).load (reals K) v.cell).Proper := by
+  refine fun v mem => Decidable.or_iff_not_imp_left.mpr fun (touched : ¬v.leftAlone trace.store.get) => ?_
   unfold checkDefined at e
   split at e <;> cases e
   have proper := List.find?_eq_none.mp ‹_› v mem
   have kind := Term.kind_describes false x (trace.store.load v.cell)
   rw [Store.eval_load, ← Store.load]
   cases k : (trace.store.load v.cell).kind <;> rw [k] at kind
-  case other => simp [k, defined] at proper
+  case other => simp [k, touched] at proper
   all_goals obtain ⟨_, e⟩ := kind; rw [e]; trivial
 
 theorem checkClaim_sound {allocations outputs reference duty trace notes}

@@ -30,7 +30,7 @@ theorem runPrograms_sound {layout step first count store trace}
       Each (Event.Refines (Term.eval strict x)) trace.events logs.flatten ∧
       trace.store.eval strict x = (store.eval strict x).after (reals K strict) logs.flatten := by
   simp only [runPrograms, bind_eq_ok, pure_eq_ok, Except.ok.injEq] at e
-  obtain ⟨run, ran, _, races, _, pending, rfl⟩ := e
+  obtain ⟨run, ran, _, races, _, -, _, pending, rfl⟩ := e
   have H := Term.hom strict x false
   obtain ⟨-, get, logs, r, order⟩ := H.executeGrid (fun i => (Term.hom strict x true).process layout i step) ran
     (provePending_sound strict x pending)

@@ -6,12 +6,16 @@ variable {K : Type} [Reals K] (x : Nat → Nat → K)
 /-- Segments that share out the visible cells show the claim together. -/
 theorem Meets.join {allocations outputs reference got} {stage : List Segment} {own : Segment → Memory (Val (Ext K))}
     (nonempty : stage ≠ []) (meets : ∀ s ∈ stage, Meets x allocations outputs reference s.owes (own s))
-    (same : ∀ s ∈ stage, ∀ c, s.owes c → Memory.load (reals K) got c = (own s).load (reals K) c)
+    (same : ∀ s ∈ stage, ∀ c, s.owes c → ∀ a, c.Covers a → got a = own s a)
     (covered : ∀ v ∈ claimedCells allocations outputs reference, ∃ s ∈ stage, s.owes v.cell) :
     Meets x allocations outputs reference (fun _ => true) got := by
   refine ⟨fun v mem _ => ?_, fun r isReference => ?_⟩
   · obtain ⟨s, hs, owes⟩ := covered v (List.mem_append_left _ mem)
-    exact same s hs _ owes ▸ (meets s hs).1 v mem owes
+    have bytes := List.map_congr_left fun a ha => same s hs _ owes a (Cell.mem_bytes.mp ha)
+    have alone : v.leftAlone got = v.leftAlone (own s) := by
+      simpa [Visible.leftAlone, Function.comp_def] using congrArg (!v.returned && ·.all (·.untouched)) bytes
+    rw [alone, Memory.load_congr (same s hs _ owes)]
+    exact (meets s hs).1 v mem owes
   obtain ⟨s, hs⟩ := List.exists_mem_of_ne_nil _ nonempty
   obtain ⟨forms, want, marked, runs, runs', -⟩ := (meets s hs).2 r isReference
   refine ⟨forms, want, marked, runs, runs', fun v mem _ => ?_⟩
@@ -19,7 +23,8 @@ theorem Meets.join {allocations outputs reference got} {stage : List Segment} {o
   obtain ⟨-, _, _, again, again', agrees⟩ := (meets s hs).2 r isReference
   cases runs.unique again
   cases runs'.unique again'
-  exact same s hs _ owes ▸ agrees v mem owes
+  rw [Memory.load_congr (same s hs _ owes)]
+  exact agrees v mem owes
 
 theorem checkStages_sound {memory claim stages given code} (e : checkStages memory claim stages given code = .ok ())
     {left : Segment → List (Access (Val (Ext K)))}

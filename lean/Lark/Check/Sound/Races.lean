@@ -98,6 +98,6 @@ theorem checkRaces_sound {layout first logs logs' notes} (e : checkRaces layout 
     (r : Each (Each (Event.Refines (Term.eval strict x))) logs logs') : RaceFree logs' := by
   revert e
   fun_cases checkRaces layout first logs <;> intro e <;> cases e
-  all_goals exact raceFree_of_pairwise strict x r (pairwise_of_findClash ‹_› ‹_ = none›)
+  all_goals rename_i found; exact raceFree_of_pairwise strict x r (pairwise_of_findClash ‹_› found)
 
 end Lark

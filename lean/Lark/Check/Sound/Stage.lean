@@ -45,7 +45,7 @@ theorem checkStage_sound {memory given code stage} (e : checkStage memory given 
     let final := start.applyAll (reals K) (stage.flatMap left)
     stage ≠ [] ∧ Runs (reals K) (.of (allocationsOf memory)) (code.map stepOf) start final ∧
       ∀ s ∈ stage, s.memory = memory ∧ s.given = given ∧
-        ∀ c, s.owes c → final.load (reals K) c = (start.applyAll (reals K) (left s)).load (reals K) c := by
+        ∀ c, s.owes c → ∀ a, c.Covers a → final a = start.applyAll (reals K) (left s) a := by
   simp only [checkStage, bind_eq_ok, ensure_eq_ok, List.all_eq_true, Bool.and_eq_true, decide_eq_true_eq] at e
   obtain ⟨_, starts, _, codes, e⟩ := e
   split at e
@@ -71,7 +71,7 @@ theorem checkStage_sound {memory given code stage} (e : checkStage memory given 
     refine ⟨by simpa using nonempty, ⟨_, ?_, rfl⟩, fun s mem => ⟨(starts s mem).1, (starts s mem).2, fun c owes => ?_⟩⟩
     · rw [List.range_eq_range', ← Nat.sub_zero (stepOf line).count, ← tiles, List.flatMap_map, List.map_flatMap]
       exact (Confined.join each apart).gridRuns
-    · refine Memory.load_congr fun a covers => Confined.join_apply each apart mem (.inr ?_)
+    · refine fun a covers => Confined.join_apply each apart mem (.inr ?_)
       rw [Segment.owes, part s mem] at owes
       obtain ⟨span, mem, has⟩ := Footprint.has_of_covers owes covers
       exact ⟨span, Array.mem_append_right _ mem, has⟩

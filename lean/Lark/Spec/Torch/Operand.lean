@@ -53,7 +53,7 @@ def cast (source target : DType) (x : Formula) : Formula :=
     | _, .bool => (binary source.eq x (source.ofInt 0)).not
     | .int signed _, .int _ width => unary (.resize signed width) x
     | .int signed _, .float format => round format (unary (.toFloat signed) x)
-    | .float _, .int signed width => unary (.toInt signed width) x
+    | .float _, .int signed width => x.toInteger signed width
     | .float _, .float format => round format x
 
 structure Operand where
