@@ -67,9 +67,11 @@ Cuts cut_within_limit(const PlanRequest& request, bool across_grids) {
     target = std::max(kSmallestWorthwhileCost, total / (2.0 * request.lean_workers));
   }
   // Rounding up in each launch can give more segments than allowed.
-  for (target = std::max(target, total / most); target < total; target *= 1.25) {
+  target = std::max(target, total / most);
+  while (target < total) {
     Cuts cuts = cut(request.steps, target, across_grids);
     if (static_cast<double>(cuts.size()) <= most) return cuts;
+    target *= 1.25;
   }
   return whole(request);
 }

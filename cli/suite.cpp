@@ -82,6 +82,7 @@ class SuiteReader {
     if (const auto library = fields.find("library"); library != fields.end()) {
       const std::string name = library->second.text();
       std::vector<std::string> names;
+      names.reserve(libraries_.size());
       for (const auto& known : libraries_) names.push_back(known.first);
       if (names.empty()) library->second.fail(fmt::format("library '{}' is not defined under `libraries`", name));
       if (!libraries_.contains(name)) library->second.fail(unknown_word("library", name, names));

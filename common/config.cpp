@@ -38,7 +38,7 @@ const std::vector<Option>& options() {
        "Scalar operations to aim for in each segment; 0 lets the planner choose", 0, 1e18},
       {"max_segments", &Config::max_segments, "N", "64", kVerify,
        "The most segments to cut a task into", 1, 1024},
-      {"max_cost", &Config::max_cost, "OPERATIONS", "500000000", kVerify,
+      {"max_cost", &Config::max_cost, "OPERATIONS", "50000000", kVerify,
        "Scalar operations past which a task is only searched for faults, and not evaluated", 0, 1e18},
       {"search_time", &Config::search_time, "SECONDS", "10", kVerify,
        "Time for each search with Z3", 0.001, 1e6},

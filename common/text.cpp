@@ -86,7 +86,7 @@ std::optional<bool> parse_boolean(std::string_view text) {
 }
 
 std::string unknown_word(std::string_view what, const std::string& word, const std::vector<std::string>& known) {
-  const std::string start = fmt::format("unknown {} '{}'", what, word);
+  std::string start = fmt::format("unknown {} '{}'", what, word);
   if (known.empty()) return start;
   const auto distance = [&](const std::string& other) { return edit_distance(lowercase(word), lowercase(other)); };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);

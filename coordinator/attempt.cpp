@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kMaxPlans = 5;
 // A range takes many attempts, so each is replayed whole only if that is quick.
-constexpr std::uint64_t kMostCostInARange = 5'000'000;
+constexpr std::uint64_t kMostCostInARange = 1'000'000;
 
 void note_search(pb::Variant& variant, const std::string& note) {
   if (!note.empty() && std::ranges::count(variant.problem().searched(), note) == 0) {
@@ -268,6 +268,8 @@ class Attempt {
     } else {
       const bool hit_a_limit = problem.verdict() == pb::UNKNOWN && !variant().candidates(0).empty();
       if (hit_a_limit) note_search(variant(), problem.message());
+      // A whole replay that met a limit has left the task unsearched.
+      if (problem.verdict() == pb::UNKNOWN && variant().candidates(0).empty()) variant().set_wants_search(true);
       drop_candidate(problem.message());
     }
     hunt();

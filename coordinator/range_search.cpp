@@ -41,7 +41,7 @@ class Walk {
     for (const pb::SizeRange& range : ranges_) longest = std::max(longest, position_of(range, range.high()) + 1);
     for (std::int64_t position = 0; position < (longest <= kFewEnoughToTryAll ? longest : kFirstPositions);
          ++position) {
-      const pb::Point point = on_each_axis([&](const pb::SizeRange&) { return position; });
+      pb::Point point = on_each_axis([&](const pb::SizeRange&) { return position; });
       if (!passed(point)) return point;
     }
     const pb::Point top = on_each_axis([&](const pb::SizeRange&) { return longest; });
@@ -50,8 +50,7 @@ class Walk {
       if (const auto size = hinted(0); size && !passed(moved(top, 0, *size))) return moved(top, 0, *size);
     }
     for (const std::int64_t size : kLadder) {
-      const pb::Point point =
-          on_each_axis([&](const pb::SizeRange& range) { return position_of(range, size - 1) + 1; });
+      pb::Point point = on_each_axis([&](const pb::SizeRange& range) { return position_of(range, size - 1) + 1; });
       if (!passed(point)) return point;
     }
     return passed(top) ? Move(RangesDone{}) : top;

@@ -258,6 +258,8 @@ pb::Assignment assignment_for(const pb::TaskState& state, const pb::Job& job) {
   double seconds = seconds_left(state);
   if (is_proof_job(job.kind()) && job.kind() != pb::Job::COMPOSE) {
     seconds -= std::min(kShareForTheHunt * state.task().timeout_seconds(), kMostSecondsForTheHunt);
+  } else if (job.kind() == pb::Job::REPLAY && job.has_point()) {
+    seconds = std::min(seconds, kShareForTheHunt * state.task().timeout_seconds());  // other sizes are waiting
   } else if (job.kind() == pb::Job::REPLAY && assignment.variant().wants_search()) {
     seconds /= 2;
   }

@@ -120,6 +120,13 @@ TEST_F(HuntTest, AProofThatRunsOutOfTimeIsFollowedByASearch) {
   EXPECT_EQ(result().problem().message(), "timeout");
 }
 
+TEST_F(HuntTest, SoIsAWholeReplayThatRunsOutOfTime) {
+  task.set_trust_kernel_only(true);
+  submit();
+  EXPECT_THAT(drain(answer(pb::Job::REPLAY, outcome_of(make_problem(pb::UNKNOWN, "timeout")))),
+              ElementsAre("translate", "replay", "search"));
+}
+
 TEST_F(HuntTest, ALostReproducerLeavesTheVerdict) {
   submit();
   drain([](const pb::Assignment& assignment, pb::Outcome& outcome) {
