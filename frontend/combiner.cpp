@@ -199,7 +199,7 @@ class Recogniser {
       return CombinerPart{CombinerPart::kPlain, name, "", k, k, false};
     }
     for (const std::string& operation : extremes(types_[k])) {
-      const CombinerPart part{CombinerPart::kPlain, operation, "", k, k, is_float(k)};
+      CombinerPart part{CombinerPart::kPlain, operation, "", k, k, is_float(k)};
       if (behaves_as(results_, part)) return part;
     }
     return std::nullopt;
@@ -209,7 +209,7 @@ class Recogniser {
     if (is_float(index)) return std::nullopt;
     for (const std::string& operation : extremes(types_[value])) {
       for (const std::string& tie : extremes(types_[index])) {
-        const CombinerPart part{CombinerPart::kWithIndex, operation, tie, value, index, is_float(value)};
+        CombinerPart part{CombinerPart::kWithIndex, operation, tie, value, index, is_float(value)};
         if (behaves_as(results_, part)) return part;
       }
     }
@@ -244,6 +244,7 @@ std::optional<std::vector<CombinerPart>> recognise_combiner(const mlir::Module& 
   const auto results = op.regions.size() == 1 ? inline_region(module, op.regions[0], arguments, 0) : std::nullopt;
   if (!results || results->size() != count || op.results.size() != count) return std::nullopt;
   std::vector<mlir::Type> types;
+  types.reserve(count);
   for (mlir::ValueId operand : op.operands) types.push_back(module.types[operand]);
   const Recogniser recogniser(*results, types);
 

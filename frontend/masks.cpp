@@ -154,6 +154,7 @@ class Flow {
     for (const mlir::Block& block : blocks) {
       for (const Operation& op : block.operations) {
         std::vector<Taint> in;
+        in.reserve(op.operands.size());
         for (mlir::ValueId operand : op.operands) in.push_back(taints.contains(operand) ? taints[operand] : 0);
         if (op.name == "scf.yield" || op.name == "scf.condition" || op.name == "tt.return") {
           yielded.resize(in.size());

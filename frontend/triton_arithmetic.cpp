@@ -134,8 +134,8 @@ OpReader to_float(bool is_signed) {
 
 OpReader to_integer(bool is_signed) {
   return {[is_signed](const Site& site) {
-    // Out of range the semantics saturates, and so do GPUs, except that they have no such cast to 8 bits.
-    if (site.result_type().width == 8) assume_of_cast(site, "stays in range");
+    // Out of range a wide cast saturates on every GPU. What a narrow one gives is up to the compiler.
+    if (site.result_type().width < 32) assume_of_cast(site, "stays in range");
     define_cast(site, text::list({"to_int", text::boolean(is_signed), std::to_string(site.result_type().width)}),
                 Value::kComputed);
   }};

@@ -14,7 +14,7 @@ Tile unknown(const Shape& shape, const Site& site) { return Tile(shape, nullptr,
 
 // The operand, moved: `from` gives the source of each element.
 template <typename From>
-Tile moved(const Site& site, const Shape& shape, From from) {
+Tile moved(const Site& site, const Shape& shape, const From& from) {
   return Tile(shape, [x = site.operands.at(0), from](const Index& index) { return x.at(from(index)); }, site.operands);
 }
 

@@ -147,6 +147,7 @@ void Slice::for_each_question(const std::function<bool(const Question&)>& ask) c
   }
   for (const auto& [step, first, second] : launches_) {
     std::vector<Term> differences;
+    differences.reserve(first.ids.size());
     for (std::size_t axis = 0; axis < first.ids.size(); ++axis)
       differences.push_back(!equal(first.ids[axis], second.ids[axis]));
     const Term differ = any_of(differences);

@@ -124,12 +124,14 @@ Term Table::domain_facts(const std::vector<Term>& elements) const {
 Term Table::facts(const std::vector<Term>& elements) const {
   if (is_open()) return domain_facts(elements);
   std::vector<Term> all;
+  all.reserve(elements.size());
   for (const Term& element : elements) all.push_back(runs_are_all_ ? in_some_run(element) : 1);
   return all_of(all);
 }
 
 Term Table::likely_places(const std::vector<Term>& elements) const {
   std::vector<Term> all;
+  all.reserve(elements.size());
   for (const Term& element : elements) all.push_back(is_irregular() ? in_some_run(element) : 1);
   return all_of(all);
 }

@@ -38,6 +38,7 @@ std::optional<Term> never_written(const Slice& slice, const View& view, const In
   const std::optional<std::vector<Term>> ways = slice.writes(view.alloc, view.element(index));
   if (!ways) return std::nullopt;
   std::vector<Term> all;
+  all.reserve(index.size() + ways->size());
   for (std::size_t d = 0; d < index.size(); ++d) all.push_back(below(index[d], view.shape[d]));
   for (const Term& way : *ways) {
     if (!way->exact || !subterms(way, {Term::kElement, Term::kBitAnd}).empty()) return std::nullopt;

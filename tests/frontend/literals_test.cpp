@@ -105,7 +105,7 @@ TEST(Literals, KeepsZeroAndInfinity) {
 }
 
 TEST(Literals, StaysWithinTheRoundingError) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a test should repeat.
   std::uniform_real_distribution<double> exponent(-12, 12);
   Literals literals;
   for (int i = 0; i < 600; ++i) {
