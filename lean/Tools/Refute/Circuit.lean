@@ -70,6 +70,10 @@ def formula (names : Nat → String) (level : Nat) (t : Term) : StateT Nat Optio
   | .unary (.float f) a => return s!"{operationName (repr f)}({← formula names 0 a})"
   | .unary (.toInt ..) a => return s!"int({← formula names 0 a})"
   | .unary _ a => formula names level a
+  -- Torch keeps a boolean in a byte, and tests that for zero.
+  | .binary (.int .xor) (.binary (.int .eq) (.unary (.resize ..) c) (.word (.int 8 0))) (.word (.int 1 1)) =>
+    formula names level c
+  | .binary (.int .xor) c (.word (.int 1 1)) => return s!"not({← formula names 0 c})"
   | .binary op a b =>
     let symbol : Option (String × Nat) := match op with
       | .float .add | .int .add => ("+", 2) | .float .sub | .int .sub => ("-", 2)
