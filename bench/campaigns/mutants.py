@@ -29,7 +29,7 @@ class Mutant:
 
     def __str__(self) -> str:
         change = self.mutation.describe(self.file.read_bytes())
-        return f"{self.original.name}, {self.file.name} {change}"
+        return f"{self.original.path}, {self.file.name} {change}"
 
     def write(self, folder: Path) -> Subject:
         """Mirrors the task's folder or its library in links, but for the changed file."""
@@ -133,7 +133,7 @@ def _campaign(paths: list[Path], count: int, seed: int, folder: Path, options: l
                 counted.append((mutant, result))
 
     print(
-        f"{judged.total()} mutants of {len({m.original.name for m, _ in counted})} tasks: "
+        f"{judged.total()} mutants of {len({m.original.path for m, _ in counted})} tasks: "
         f"{judged[Behaviour.RIGHT]} behave as before, "
         f"{judged.total() - judged[Behaviour.RIGHT] - len(counted)} do not compile, "
         f"{len(counted)} are wrong"

@@ -55,6 +55,11 @@ def judge(
         return Judgement(Behaviour.UNRUNNABLE, crash.message)
 
 
+def _has_premises(task: Task) -> bool:
+    """Then floats other than the sample's may be outside the claim."""
+    return task.requires is not None or "floats" in task.definitions
+
+
 def _storage(tensor: torch.Tensor) -> torch.Tensor:
     return torch.zeros(0, dtype=tensor.dtype).set_(tensor.untyped_storage())
 
@@ -91,7 +96,7 @@ class _Oracle:
             if trace:
                 sys.settrace(self._note_line)
             while self._interpreter.config < self._interpreter.most_configs:
-                for scale in _SCALES[: 1 if self._witness else None]:
+                for scale in _SCALES[:1] if self._witness or _has_premises(task) else _SCALES:
                     if why := self._trial(task, scale):
                         return Judgement(Behaviour.WRONG, why)
                 self._interpreter.config += 1
