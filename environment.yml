@@ -6,6 +6,7 @@ channels:
 dependencies:
   # Semantics and capture. Capture uses private hooks of PyTorch and Triton.
   - lean4=4.33.0
+  - libjemalloc=5.3.1
   - python=3.13
   - pytorch=2.14.1=cpu*
   - triton=3.6.0

@@ -26,7 +26,7 @@ TorchStep read_expectation(const json& step, const Place& place, const LiteralRe
 
 }  // namespace
 
-TorchStep read_torch_step(const json& step, const LiteralReader& literal) {
+TorchStep read_torch_step(const json& step, const LiteralReader& literal, OpenTies ties) {
   const Place place = place_of(step);
   try {
     if (step.at("kind") == "expect") return read_expectation(step, place, literal);
@@ -36,6 +36,7 @@ TorchStep read_torch_step(const json& step, const LiteralReader& literal) {
       throw ReadError(true, "the Torch op " + name + " has no semantics", place.file, place.line);
     }
     aten::Call call(name, step.at("args"), step.at("outputs"), place, literal);
+    call.set_open_ties(ties);
     return call.finish(found->second(call));
   } catch (const json::exception& error) {
     throw ReadError(false, std::string("a Torch step is malformed: ") + error.what(), place.file, place.line);

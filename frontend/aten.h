@@ -19,8 +19,11 @@ struct TorchStep {
   std::vector<std::string> assumptions;
 };
 
+// How a sort treats ties whose order PyTorch leaves open. A proof may assume one order, and a witness may not.
+enum class OpenTies { kByIndex, kRefused };
+
 // Reads a step of kind "torch" or "expect". Throws ReadError.
-TorchStep read_torch_step(const nlohmann::json& step, const LiteralReader& literal);
+TorchStep read_torch_step(const nlohmann::json& step, const LiteralReader& literal, OpenTies ties);
 
 // Every ATen op that has a semantics.
 std::vector<std::string> torch_op_names();

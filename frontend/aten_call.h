@@ -52,6 +52,8 @@ class Call {
   std::string widen(const Operand& x, const DType& dtype);
 
   void assume(const std::string& assumption) { assumptions_.insert(assumption); }
+  void set_open_ties(OpenTies ties) { open_ties_ = ties; }
+  OpenTies open_ties() const { return open_ties_; }
   void assume_exact_integers(const DType& dtype);
   void add_cost(std::uint64_t operations) { cost_ += operations; }
 
@@ -77,6 +79,7 @@ class Call {
   std::set<std::string> read_;
   std::vector<std::string> inputs_;
   std::set<std::string> assumptions_;
+  OpenTies open_ties_ = OpenTies::kByIndex;
   std::uint64_t cost_ = 0;
 };
 

@@ -169,21 +169,24 @@ OpReader scan(const std::string& combiner) {
   return [=](Call& call) { return list({"scan", accumulated(call), combiner, to_string(quadratic_dim(call))}); };
 }
 
-constexpr const char* kTies = "torch.topk and torch.sort put equal values in the order of their indices";
+// Whether the operation must refuse ties.
+std::string refuses_ties(Call& call, bool stable) {
+  if (!stable) call.assume("torch.topk and torch.sort put equal values in the order of their indices");
+  return boolean(!stable && call.open_ties() == OpenTies::kRefused);
+}
 
 std::string sort(Call& call) {
-  if (!call.has("stable") || !call.flag("stable")) call.assume(kTies);
   const Shape shape = call.operand("self").shape;
   const std::int64_t dim = quadratic_dim(call);
   return list({"sort", unchanged(call), to_string(dim), to_string(shape.empty() ? 1 : shape[dim]),
-               boolean(call.flag("descending"))});
+               boolean(call.flag("descending")), refuses_ties(call, call.has("stable") && call.flag("stable"))});
 }
 
 std::string topk(Call& call) {
   const std::int64_t k = call.integer("k");
   if (!call.flag("sorted") && k > 1) call.refuse("with sorted=False, which leaves the order open,");
-  call.assume(kTies);
-  return list({"sort", unchanged(call), to_string(quadratic_dim(call)), to_string(k), boolean(call.flag("largest"))});
+  return list({"sort", unchanged(call), to_string(quadratic_dim(call)), to_string(k), boolean(call.flag("largest")),
+               refuses_ties(call, false)});
 }
 
 std::string matmul(Call& call) {

@@ -127,10 +127,13 @@ class VariantReader {
         result.infos.push_back({true, kernel.name, launch.programs, launch.cost});
         assumptions_.merge(launch.assumptions);
       } else {
-        TorchStep torch = read_torch_step(step, [this](double value, const std::string& dtype) {
-          const FloatFormat* format = FloatFormat::find(dtype);
-          return literals_.read(value, format != nullptr ? *format : FloatFormat::f32());
-        });
+        TorchStep torch = read_torch_step(
+            step,
+            [this](double value, const std::string& dtype) {
+              const FloatFormat* format = FloatFormat::find(dtype);
+              return literals_.read(value, format != nullptr ? *format : FloatFormat::f32());
+            },
+            mode_ == Literals::kAsCompiled ? OpenTies::kRefused : OpenTies::kByIndex);
         result.steps.push_back(std::move(torch.text));
         result.infos.push_back({false, torch.name, 1, torch.cost});
         assumptions_.insert(torch.assumptions.begin(), torch.assumptions.end());

@@ -19,7 +19,7 @@ def Trace.blame (trace : Trace) (allocations : Array Allocation) (c : Cell) (kin
   | some e => { kind, message := s!"{name} {what}", loc := e.origin.loc }
   | none =>
     let loc := (allocations[c.alloc]?.map (·.loc)).getD {}
-    if trace.store.load c = .word .poison ∧ !trace.store.changed.contains c.toAddr then
+    if trace.store.load c = .word .poison ∧ (trace.store.get c.toAddr).untouched then
       { kind := .unwrittenOutput, message := s!"{name} is never written", loc }
     else { kind, message := s!"{name} {what}", loc }
 

@@ -1,23 +1,26 @@
 import Std.Data.HashMap
 import Lark.Spec.Task
-/-! Memory as a hash map of the bytes that changed, and processes run against it. -/
+/-! Memory as the bytes that changed, in pages of 64, and processes run against it. -/
 namespace Lark
 variable {V : Type} (D : Domain V)
 
 structure Store (V : Type) where
   base : Memory V
-  changed : Std.HashMap Addr (Fragment V) := {}
+  pages : Std.HashMap Addr (Vector (Option (Fragment V)) 64) := {}
+
+def Addr.page (a : Addr) : Addr := { a with offset := a.offset / 64 }
 
 namespace Store
 
 def get (s : Store V) : Memory V := fun a =>
-  match s.changed[a]? with
+  match s.pages[a.page]?.bind (·[a.offset % 64]) with
   | some f => f
   | none => s.base a
 
 def setAll : Store V → List (Addr × Fragment V) → Store V
   | s, [] => s
-  | ⟨base, changed⟩, (a, f) :: rest => setAll ⟨base, changed.insert a f⟩ rest
+  | ⟨base, pages⟩, (a, f) :: rest =>
+    setAll ⟨base, pages.alter a.page fun page => (page.getD (.replicate 64 none)).set (a.offset % 64) (some f)⟩ rest
 
 def apply (s : Store V) (x : Access V) : Store V :=
   match x.action with

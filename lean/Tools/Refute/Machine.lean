@@ -74,7 +74,7 @@ def findRace (sites : Array Site) : Except Stop Unit :=
   | none => .ok ()
   | some (a, b) => .error <| .found
     { kind := "data-race", loc := b.event.origin.loc, place := placeOf b.event.cell, accesses := [a.participant, b.participant]
-      message := s!"data race on {layout.describe b.event.cell}: " ++
+      message := s!"on {layout.describe b.event.cell}, " ++
         if a.program ≠ b.program then "nothing orders two programs of a grid"
         else if a.event.origin.id.1 = b.event.origin.id.1 then "two lanes of one store write different values"
         else "no barrier or data dependence orders the two accesses, and their tile positions differ" }

@@ -14,8 +14,12 @@ theorem get_setAll (s : Store V) (f : Addr → Fragment V) (l : List Addr) (a) :
   | nil => simp [setAll]
   | cons b l ih =>
     simp only [List.map_cons, setAll, ih]
-    simp only [get, Std.HashMap.getElem?_insert]
-    grind
+    have same : b = a ↔ b.page = a.page ∧ b.offset % 64 = a.offset % 64 := by
+      cases a; cases b; simp only [Addr.page, Addr.mk.injEq]; omega
+    simp only [get, Std.HashMap.getElem?_alter, beq_iff_eq]
+    by_cases page : b.page = a.page
+    · cases found : s.pages[a.page]? <;> simp [page, found, Vector.getElem_set] <;> grind
+    · grind
 
 theorem get_apply (s : Store V) (x) : (s.apply D x).get = Memory.apply D s.get x := by
   unfold apply

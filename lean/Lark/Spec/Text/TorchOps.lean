@@ -66,7 +66,8 @@ def torchMethod (shapes : List Shape) (x : Operand) (s : Sexp) : String × List 
   | ("argmax", [dims, keepdim]) => return [← argBest x.dtype.max x (← dims.listOf nat) (← keepdim.bool)]
   | ("argmin", [dims, keepdim]) => return [← argBest x.dtype.min x (← dims.listOf nat) (← keepdim.bool)]
   | ("scan", [op, dim]) => return [scan (← op.reducer x.dtype) x (← dim.nat)]
-  | ("sort", [dim, count, descending]) => do sort x (← dim.nat) (← count.nat) (← descending.bool)
+  | ("sort", [dim, count, descending, noTies]) => do
+    sort x (← dim.nat) (← count.nat) (← descending.bool) (← noTies.bool)
   | ("matmul", [y]) => return [← matmul x (← y.operand shapes)]
   | ("read", [indices]) => return [(← indices.selection shapes x).read x]
   | ("put", [indices, values, accumulate]) => do

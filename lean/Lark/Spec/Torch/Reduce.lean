@@ -42,9 +42,9 @@ def scan (combine : Reducer) (x : Operand) (dim : Nat) : Operand :=
 
 /--
 The first `count` values of a stable sort, and where they were. NaN is the largest value. An element's
-rank is the number of those that go before it.
+rank is the number of those that go before it. With `noTies`, none of those values may occur twice.
 -/
-def sort (x : Operand) (dim count : Nat) (descending : Bool) : Build (List Operand) := do
+def sort (x : Operand) (dim count : Nat) (descending noTies : Bool) : Build (List Operand) := do
   let t := x.dtype
   let less a b := (binary t.lt a b).or ((t.isNaN b).and (t.isNaN a).not)
   let before := if descending then flip less else less
@@ -55,6 +55,10 @@ def sort (x : Operand) (dim count : Nat) (descending : Bool) : Build (List Opera
       sum .long axis.length fun k =>
         let other := x.get (axis.element (axis.line i) k)
         cast .bool .long (if k < axis.position i then (before (x.get i) other).not else before other (x.get i)) }
+  if noTies then
+    let equals i := sum .long axis.length fun k => cast .bool .long (t.same (x.get i) (x.get (axis.element (axis.line i) k)))
+    require x.shape (fun i => (binary DType.long.lt (rank.get i) (long count)).not.or (binary (.int .eq) (equals i) (long 1)))
+      .unsupported "PyTorch leaves the order of equal values open"
   let shape := x.shape.set dim count
   let sorted := Shape.axis shape dim
   let ranked (dtype : DType) (item : (line k : Nat) → Formula) : Operand := {
