@@ -19,6 +19,13 @@ constexpr std::int64_t kWorthAskingZ3 = 64;  // over fewer positions, bisection 
 // Just past common block sizes, where tails are ragged and loops run twice.
 constexpr std::array<std::int64_t, 4> kLadder = {33, 129, 1025, 65537};
 
+// From there on sizes double: an overflow can vanish again at twice its size, where Triton makes a stride 64 bits wide.
+std::vector<std::int64_t> ladder() {
+  std::vector<std::int64_t> sizes(kLadder.begin(), kLadder.end());
+  while (sizes.back() < (std::int64_t{1} << 32)) sizes.push_back(2 * sizes.back() - 1);
+  return sizes;
+}
+
 std::int64_t position_of(const pb::SizeRange& range, std::int64_t size) { return (size - range.low()) / range.step(); }
 
 std::int64_t size_at(const pb::SizeRange& range, std::int64_t position) {
@@ -49,7 +56,7 @@ class Walk {
       if (!state_.hints().contains(0)) return question(0, top);
       if (const auto size = hinted(0); size && !passed(moved(top, 0, *size))) return moved(top, 0, *size);
     }
-    for (const std::int64_t size : kLadder) {
+    for (const std::int64_t size : ladder()) {
       pb::Point point = on_each_axis([&](const pb::SizeRange& range) { return position_of(range, size - 1) + 1; });
       if (!passed(point)) return point;
     }

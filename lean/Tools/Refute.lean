@@ -11,10 +11,11 @@ def answer (t : Twin) (candidate : Candidate) : String :=
   match candidate.programs with
   | none => (search t candidate.indices).elim (Json.message "none" "no input that was tried makes it fail") (refuted t · [])
   | some (step, programs) =>
-    let attempt (floats : Option Point) : Except String Witness :=
+    let attempt (abridge : Bool) (floats : Option Point) : Except String Witness :=
       let choice := { floats, indices := candidate.indices }
-      (·, choice) <$> t.confirm choice (replayExcerpt step programs candidate.unwritten choice)
-    match attempt none <|> attempt (touchedPoint t.read step programs candidate.indices) with
+      (·, choice) <$> t.confirm choice (replayExcerpt step programs candidate.unwritten abridge choice)
+    let withFloats (_ : Unit) := attempt false (touchedPoint t.read step programs candidate.indices)
+    match attempt true none <|> attempt false none <|> withFloats () with
     | .ok w => refuted t w (excerptAssumptions t.read step w.1)
     | .error reason => Json.message "none" reason
 

@@ -7,6 +7,7 @@ import pytest
 from harness import ROOT
 from task_files import SCALE, line_of, write_task
 
+TASKS = ROOT / "tests" / "e2e" / "tasks"
 OVERFLOW = ROOT / "tests" / "cases" / "rotary_embedding"
 WIDE = ("--size=H=32", "--size=D=128")
 WRONG_FACTOR = "def kernel(x): return scale(x, 3.0)"
@@ -82,3 +83,23 @@ def test_the_smallest_overflowing_size_is_found(lark):
     result = lark.verify(OVERFLOW / "faulty.py", "--size=T=1..1000000", *WIDE).result
     assert result["smallest"]["sizes"] == {"T": 524289}
     assert result["findings"][0]["kind"] == "integer-overflow"
+
+
+def test_an_overflow_in_a_late_round_of_a_long_loop_is_found(lark):
+    limit = "--memory-limit=1900"
+    (finding,) = lark.verify(TASKS / "grid_stride.py", limit).result["findings"]
+    assert (finding["kind"], finding["line"]) == ("integer-overflow", 11)
+    right = lark.verify(TASKS / "grid_stride.py", "--size=WIDE=true", limit).result
+    assert right["verdict"] == "unknown"
+    assert "memory" not in right["reason"]
+
+
+def test_a_launch_that_is_not_replayed_may_have_written_through_another_dtype(lark):
+    result = lark.verify(TASKS / "copied_slots.py").result
+    assert result["verdict"] == "unknown"
+    assert "too costly" in result["reason"]
+
+
+def test_an_overflow_that_vanishes_at_larger_sizes_is_found(lark):
+    result = lark.verify(TASKS / "batch_stride.py", "--size=S=1..1000000").result
+    assert result["smallest"]["sizes"]["S"] == 174763

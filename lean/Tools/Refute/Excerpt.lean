@@ -1,4 +1,5 @@
 import Lark.Spec.Text.Basic
+import Tools.Refute.Abridged
 import Tools.Refute.Samples
 /-!
 Replays a few programs of one launch, at a cost that does not depend on the size of any tensor. Earlier
@@ -38,13 +39,12 @@ def storedTypes : Triton.Region → List Ty
   | .call _ body rest | .forLoop _ _ _ _ _ _ body rest => storedTypes body ++ storedTypes rest
   | .branch _ _ a b rest | .whileLoop _ _ a b rest => storedTypes a ++ storedTypes b ++ storedTypes rest
 
-/-- If a launch stores only types that its arguments have, it is taken to leave those of other types alone. -/
+/-- Any argument, since pointers can be cast; but a launch that stores only floats is taken to leave integers alone. -/
 def mayWrite (p : Problem) : Step → List Nat
   | .host h => h.outputs.map (·.alloc)
   | .launch l =>
-    let (stored, allocs) := (storedTypes l.body, arguments l.body)
-    let typeOf (alloc : Nat) := (p.allocations[alloc]?.map (·.ty)).getD default
-    if stored.all (allocs.map typeOf).contains then allocs.filter (stored.contains <| typeOf ·) else allocs
+    let storesIntegers := (storedTypes l.body).any (· matches .int _)
+    (arguments l.body).filter fun alloc => storesIntegers || p.allocations[alloc]?.any (·.ty matches .float _)
 
 def isCheap : Step → Bool
   | .host h => ((h.inputs ++ h.outputs).map (·.shape.size)).sum ≤ 20000
@@ -63,11 +63,15 @@ def overwrites (p : Problem) (alloc count : Nat) : Bool :=
 def checkUnwritten (p : Problem) (state : State) (alloc element : Nat) : Except Stop Unit := do
   let some a := p.allocations[alloc]? | throw (.unsure "the candidate names no allocation")
   let cell : Cell := { alloc, offset := element * a.ty.size, ty := a.ty }
-  let owed := (outputIndex p cell).isSome || a.isArgument && overwrites p alloc a.count
+  let owed := if a.isArgument ∧ p.reference.isSome then overwrites p alloc a.count else (outputIndex p cell).isSome
   if a.contents matches .unwritten ∧ element < a.count ∧ owed ∧ state.writes.all (·.event.cell.apart cell) then
     throw (.found (unwrittenFinding p cell))
 
-def replayExcerpt (index : Nat) (programs : List Nat) (unwritten : Option (Nat × Nat)) (choice : Choice) : Replay :=
+def accessesPerProgram : Nat := 200000
+
+/-- With `abridge`, long loops are cut short, and what the launch itself may write is unknown from the start. -/
+def replayExcerpt (index : Nat) (programs : List Nat) (unwritten : Option (Nat × Nat)) (abridge : Bool)
+    (choice : Choice) : Replay :=
   fun p overflow _ => do
     let (D, layout) := (domain false overflow, Layout.of p.allocations)
     let some step := p.program.steps[index]? | throw (.unsure "the candidate names no step")
@@ -76,17 +80,20 @@ def replayExcerpt (index : Nat) (programs : List Nat) (unwritten : Option (Nat �
     for (earlier, i) in (p.program.steps.take index).zipIdx do
       let skipped := { state with store := forget (mayWrite p earlier) state.store }
       state ← if !isCheap earlier then pure skipped
-        else match runStep D layout i earlier (List.range earlier.count) state with
+        else match runStep D layout i (limited (accessesPerProgram / earlier.count) <| earlier.process D layout ·) (List.range earlier.count) state with
           | .error (.unsure _) => pure skipped
           | result => result
-    state ← runStep D layout index step programs state
+    if abridge then state := { state with store := forget (mayWrite p step) state.store }
+    let process := if abridge then abridgedProcess D layout step else step.process D layout
+    state ← runStep D layout index (limited accessesPerProgram <| process ·) programs state
     if let some (alloc, element) := unwritten then checkUnwritten p state alloc element
 
 /-- Random values for the floats that the programs read, so that stores which differ can be seen to. -/
 def touchedPoint (p : Problem) (index : Nat) (programs : List Nat) (indices : Std.HashMap Nat (Array Int)) : Point :=
   let (layout, store) := (Layout.of p.allocations, startStore p { floats := none, indices })
   let sites := p.program.steps[index]?.toList.flatMap fun step => programs.flatMap fun program =>
-    (runProcess domain layout index program (step.process domain layout program) store #[]).toOption.elim [] (·.2.toList)
+    (runProcess domain layout index program (limited accessesPerProgram (abridgedProcess domain layout step program))
+      store #[]).toOption.elim [] (·.2.toList)
   let reads := (sites.filter (·.event.isRead)).map fun s => (s.event.cell.alloc, s.event.cell.offset / s.event.cell.ty.size)
   let isOpen (alloc : Nat) := p.allocations[alloc]?.any (·.contents matches .floats _)
   { fill := nearest p 1, values := .ofList ((reads.filter (isOpen ·.1)).map fun key => (key, sample p #[] 0 key.1 key.2)) }

@@ -84,15 +84,16 @@ structure State where
   /-- The accesses that changed memory, in order. -/
   writes : Array Site := #[]
 
-def runStep (index : Nat) (step : Step) (programs : List Nat) : State → Except Stop State
+def runStep (index : Nat) (process : Nat → Proc Traced Unit) (programs : List Nat) : State → Except Stop State
   | { store, writes } => do
     let (store, sites) ← programs.foldlM (init := (store, #[])) fun (store, sites) program =>
-      runProcess D layout index program (step.process D layout program) store sites
+      runProcess D layout index program (process program) store sites
     findRace layout sites
     return { store, writes := writes ++ sites.filter (!·.event.isRead) }
 
 def runAll (steps : List Step) (store : Store Traced) : Except Stop State :=
-  steps.zipIdx.foldlM (init := { store }) fun state (step, index) => runStep D layout index step (List.range step.count) state
+  steps.zipIdx.foldlM (init := { store }) fun state (step, index) =>
+    runStep D layout index (step.process D layout) (List.range step.count) state
 
 def State.load (state : State) (c : Cell) : Traced := Memory.load domain state.store.get c
 
