@@ -76,9 +76,9 @@ class Indices:
         return torch.cat([values, torch.full((count - real,), self.padding or 0)])
 
 
-def _declared(tensor: torch.Tensor, domain: Floats | Indices | None) -> torch.Tensor:
+def _declared(tensor: torch.Tensor, domain: Floats | Indices) -> torch.Tensor:
     """Outside a capture there is only the example, so a task file also runs as ordinary code."""
-    if hasattr(tensor, "allocation") and domain is not None:
+    if hasattr(tensor, "allocation"):
         tensor.allocation.declare(domain)
     return tensor
 
@@ -115,8 +115,7 @@ def make_floats(
     elif high is not None:
         sample = high - sample.abs()
     names = tuple(sorted({str(json_number(value)) for value in specials}))
-    plain = low is None and high is None and not names
-    return _declared(sample.to(dtype), None if plain else Floats(low, high, names))
+    return _declared(sample.to(dtype), Floats(low, high, names))
 
 
 def make_indices(shape: Shape, domain: Indices, dtype: torch.dtype, example: Any) -> torch.Tensor:
