@@ -51,6 +51,8 @@ dependencies:
   - pytest=9.1.1
   - pytest-xdist=3.8.0
   - mcp=1.28.1
+  - selenium=4.51.0
+  - jsonschema=4.26.0
   - ruff=0.16.9
   - mypy=1.20.0
   - clang-tools=22.1.0
