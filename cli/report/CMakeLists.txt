@@ -1,0 +1,2 @@
+# The files of --report.
+lark_library(lark_report)
