@@ -52,6 +52,7 @@ pb::Task Preparer::describe(TaskEntry& entry) {
   task.set_device(entry.device);
   task.mutable_env()->insert(entry.env.begin(), entry.env.end());
   task.set_wants_certificate(entry.wants_certificate);
+  task.set_capture_only(entry.capture_only);
 
   entry.required_roots.clear();
   throw_if_any(roots_.locate(entry));

@@ -39,6 +39,7 @@ struct TaskEntry {
   std::map<std::string, std::string> env;
   std::vector<fs::path> files;  // further files and folders that it may read
   bool wants_certificate = false;
+  bool capture_only = false;  // only its launches are wanted
   // For a task from another machine: a line of one of its files, if the farm has it.
   std::function<std::optional<std::string>(const std::string&, int)> quote;
   // Set as soon as it is known, which for a bad path or suite is before any job runs.

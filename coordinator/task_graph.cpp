@@ -60,7 +60,7 @@ class Graph {
 
   NextJobs begin() {
     if (task_.has_query()) return one_job(pb::Job::QUERY, {});
-    return task_.ranges().empty() ? one_job(pb::Job::TRANSLATE, {}) : walk_on();
+    return task_.ranges().empty() || task_.capture_only() ? one_job(pb::Job::TRANSLATE, {}) : walk_on();
   }
 
   NextJobs advance(const pb::Job& job, const pb::Outcome& outcome, Cache& cache) {
@@ -68,6 +68,7 @@ class Graph {
       *result_.mutable_answer() = answer_of(outcome);
       return {{}, true};
     }
+    if (task_.capture_only()) return captured(outcome);
     NextJobs next = join(take_in(job, outcome, cache), cache);
     if (next.finished && state_.has_agents()) *result_.mutable_agents() = report_on_agents(state_);
     return next;
@@ -75,6 +76,13 @@ class Graph {
 
  private:
   pb::RangeState& range() { return *state_.mutable_range(); }
+
+  NextJobs captured(const pb::Outcome& outcome) {
+    *result_.mutable_description() = outcome.description();
+    if (outcome.has_problem()) *result_.mutable_problem() = outcome.problem();
+    result_.set_verdict(rules_out_a_proof(outcome.problem().verdict()) ? outcome.problem().verdict() : pb::UNKNOWN);
+    return {{}, true};
+  }
 
   NextJobs take_in(const pb::Job& job, const pb::Outcome& outcome, Cache& cache) {
     if (job.route() == pb::REASON) return {advance_reasoning(state_, job, outcome, cache)};

@@ -15,6 +15,15 @@ namespace {
 
 using nlohmann::json;
 
+pb::Launch& add_launch(const json& kernel, pb::Description& description) {
+  pb::Launch& launch = *description.add_launches();
+  launch.set_kernel(kernel.at("name").get<std::string>());
+  launch.set_language(kernel.value("language", ""));
+  launch.set_file(file_of(kernel));
+  launch.set_line(line_of(kernel));
+  return launch;
+}
+
 // The launches of the first variant, then those of other variants with a kernel that it does not launch.
 // Over ranges of sizes the last case comes first, and a grid is at its greatest.
 void list_launches(const json& capture, pb::Description& description) {
@@ -28,14 +37,10 @@ void list_launches(const json& capture, pb::Description& description) {
     for (const json& step : each->at("program").at("steps")) {
       if (step.at("kind") != "launch") continue;
       const json& kernel = capture.at("kernels").at(step.at("kernel").get<std::size_t>());
-      const std::string name = kernel.at("name");
-      if (earlier.contains(name)) continue;
-      listed.insert(name);
-      pb::Launch& launch = *description.add_launches();
-      launch.set_kernel(name);
-      launch.set_language(kernel.value("language", ""));
-      launch.set_file(file_of(kernel));
-      launch.set_line(line_of(kernel));
+      const std::string identity = file_of(kernel) + '\0' + kernel.at("name").get<std::string>();
+      if (earlier.contains(identity)) continue;
+      listed.insert(identity);
+      pb::Launch& launch = add_launch(kernel, description);
       for (const std::int64_t extent : frontend::greatest(step.at("grid"))) launch.add_grid(extent);
     }
   }
@@ -100,6 +105,8 @@ pb::Outcome read_capture(const json& capture, bool require_kernel) {
   if (const json& status = capture.at("status"); status != "ok") {
     *outcome.mutable_problem() =
         problem_of(status == "unsupported" ? pb::UNSUPPORTED : pb::ERROR, capture.at("problem"));
+    for (const json& kernel : capture.value("reached", json::array()))
+      add_launch(kernel, *outcome.mutable_description());
     return outcome;
   }
   describe(capture, *outcome.mutable_description());
