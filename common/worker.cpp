@@ -38,7 +38,7 @@ void run_worker(const Config& config, pb::Role role, const JobHandler& handler, 
   if (config.coordinator.empty()) throw InputError("a worker needs --coordinator ADDRESS");
   if (options.dialogues > 0) allow_many_sockets();
   const auto metrics = worker_metrics(config, role, options.dialogues);
-  Shift shift{config, handler, options.toolchain ? options.toolchain : program_version, *metrics};
+  Shift shift{config, handler, options.toolchain ? options.toolchain : program_version, options.environment, *metrics};
   const std::string name = config.name.empty() ? default_name() : config.name;
   pb::Take take;
   take.set_role(role);

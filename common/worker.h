@@ -43,6 +43,8 @@ struct WorkerOptions {
   std::size_t dialogues = 0;
   // The worker's version, asked before each job. By default program_version().
   std::function<std::string()> toolchain{};
+  // For Take.environment, asked before each job.
+  std::function<std::string()> environment = [] { return std::string(); };
 };
 
 // Serves config.coordinator, through its outages, until a stop signal comes. After one SIGTERM the jobs in hand get

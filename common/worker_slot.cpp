@@ -57,6 +57,7 @@ std::optional<pb::Assignment> WorkerSlot::ask_for_job() {
   std::string trouble = local_trouble();
   try {
     take_.set_toolchain(shift_.toolchain());
+    take_.set_environment(shift_.environment());
   } catch (const std::exception& error) {
     trouble = error.what();  // it is being rebuilt
   }

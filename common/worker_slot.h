@@ -16,6 +16,7 @@ struct Shift {
   const Config& config;
   const JobHandler& handler;
   const std::function<std::string()> toolchain;
+  const std::function<std::string()> environment;
   WorkerObserver& observer;
   const std::string first_toolchain = toolchain();
   std::atomic<bool> has_failed = false;
