@@ -12,4 +12,173 @@ tasks:
 
 
   # Triton
-  - {path: quickstart/sglang_gelu_and_mul.py}
+
+  # Activations
+  - quickstart/sglang_gelu_and_mul.py
+  - {path: ranges/sglang_swiglu_oai.py, sizes: {D: 200}}
+  - {path: ranges/sglang_softcap.py, sizes: {V: 600}}
+  - {path: sglang/activations/sglang_softcap_gathered.py, matrix: {CAP: [30.0, 0.0]}}
+  - {path: sglang/activations/sglang_sigmoid_mul.py, matrix: {IN_PLACE: [false, true]}}
+  - sglang/activations/sglang_sigmoid_row_gate.py
+  - {path: sglang/activations/sglang_shared_expert_gate.py, matrix: {ADD: [true, false]}}
+  - sglang/activations/sglang_expert_act_and_mul.py
+  - path: sglang/activations/sglang_expert_act_and_mul.py
+    sizes: {D: 40, LIMIT: 10.0, REMOTE: true}
+    matrix: {ACTIVATION: [silu, gelu]}
+  - sglang/activations/sglang_masked_silu_and_mul.py
+  - {path: sglang/activations/sglang_masked_silu_and_mul.py, sizes: {E: 4, ROWS: 34, D: 4}}
+  - sglang/activations/sglang_masked_relu2.py
+
+  # Norms
+  - {path: quickstart/sglang_rms_norm.py, sizes: {N: 200}}
+  - {path: ranges/sglang_dual_rms_norm.py, sizes: {N: 72}}
+  - {path: ranges/sglang_rms_norm_residual.py, sizes: {N: 200}}
+  - sglang/norms/sglang_dual_rms_norm_residual.py
+  - sglang/norms/sglang_qkv_rms_norm.py
+  - {path: sglang/norms/sglang_qkv_rms_norm.py, sizes: {T: 257, QH: 1, D: 2}}
+  - sglang/norms/sglang_rms_norm_fp32.py
+  - sglang/norms/sglang_invariant_rms_norm.py
+  - sglang/norms/sglang_invariant_add_rms_norm.py
+  - {path: sglang/norms/sglang_invariant_add_rms_norm.py, sizes: {N: 40, ADDEND: false}}
+  - {path: sglang/norms/sglang_invariant_mean.py, matrix: {DIM: [0, 1]}, sizes: {N: 20}}
+  - sglang/norms/sglang_l2_norm.py
+  - {path: sglang/norms/sglang_l2_norm.py, sizes: {T: 2, H: 1, D: 520}}
+  - sglang/norms/sglang_gated_group_norm.py
+  - {path: sglang/norms/sglang_gated_group_norm.py, sizes: {GATE_LAST: false, RMS: false}}
+  - sglang/norms/sglang_sigmoid_gated_norm.py
+  - {path: sglang/norms/sglang_sigmoid_gated_norm.py, sizes: {T: 2, H: 1, D: 520}}
+
+  # Rotary embeddings
+  - {path: sglang/rotary/sglang_interleaved_mrope.py, matrix: {NEOX: [true, false]}}
+  - path: sglang/rotary/sglang_interleaved_mrope.py
+    name: sglang_partial_mrope
+    sizes: {D: 256, ROTARY: 64}
+  - {path: sglang/rotary/sglang_ernie_rope.py, matrix: {NEOX: [true, false]}}
+  - {path: sglang/rotary/sglang_gemma_norm_rope.py, matrix: {ROTARY: [8, 32]}}
+  - sglang/rotary/sglang_positions.py
+
+  # KV caches and their allocators
+  - quickstart/sglang_cache_store.py
+  - {path: sglang/cache/sglang_alloc_extend.py, matrix: {PAGE: [4, 16]}}
+  - {path: sglang/cache/sglang_alloc_decode.py, matrix: {B: [9, 260]}}
+  - {path: sglang/cache/sglang_free_window_pages.py, matrix: {PAGE: [4, 6]}}
+  - {path: sglang/cache/sglang_last_slot.py, matrix: {SAFE: [false, true]}}
+  - {path: sglang/cache/sglang_kv_indices.py, matrix: {BLOCKS: [1, 3]}}
+  - sglang/cache/sglang_prefix_chunk_indices.py
+  - sglang/cache/sglang_flashmla_pages.py
+  - {path: sglang/cache/sglang_draft_slots.py, matrix: {BRANCHES: [1, 65]}}
+  - {path: sglang/cache/sglang_verify_slots.py, matrix: {UNIFORM: [true, false]}}
+  - sglang/cache/sglang_unified_indices.py
+  - sglang/cache/sglang_mla_store.py
+  - {path: sglang/cache/sglang_mla_store.py, sizes: {ROTARY: 0, RANKS: 1}}
+  - {path: sglang/cache/sglang_mla_store_fp8.py, matrix: {LATENT: [128, 120]}}
+  - sglang/cache/sglang_mla_store_scales.py
+  - {path: sglang/cache/sglang_mla_load.py, matrix: {ROTARY: [64, 0]}}
+  - {path: sglang/cache/sglang_copy_rows.py, matrix: {SCATTER: [false, true]}}
+  - sglang/cache/sglang_embedding_shard.py
+
+  # Quantisation
+  - {path: sglang/quantisation/sglang_group_quant_fp8.py, matrix: {BY_COLUMN: [false, true]}}
+  - sglang/quantisation/sglang_block_quant_fp8.py
+  - {path: sglang/quantisation/sglang_static_quant_fp8.py, matrix: {REPEAT: [false, true]}}
+  - sglang/quantisation/sglang_cast_fp8.py
+  - sglang/quantisation/sglang_tensor_quant_fp8.py
+  - sglang/quantisation/sglang_silu_and_mul_quant.py
+  - sglang/quantisation/sglang_masked_silu_and_mul_quant.py
+  - sglang/quantisation/sglang_token_quant_int8.py
+  - sglang/quantisation/sglang_group_quant_int8.py
+  - sglang/quantisation/sglang_dequant_fp8.py
+  - {path: sglang/quantisation/sglang_dequant_int8.py, matrix: {N: [130, 256]}}
+  - sglang/quantisation/sglang_dequant_awq.py
+  - sglang/quantisation/sglang_align_scales.py
+
+  # Matrix products
+  - {path: ranges/sglang_scaled_mm.py, sizes: {N: 6, K: 20}}
+  - {path: sglang/gemm/sglang_block_matmul.py, matrix: {INT8: [false, true]}}
+  - sglang/gemm/sglang_invariant_matmul.py
+  - path: sglang/gemm/sglang_invariant_matmul.py
+    name: sglang_ragged_invariant_matmul
+    sizes: {T: 3}
+  - sglang/gemm/sglang_invariant_bmm.py
+
+  # Mixtures of experts
+  - {path: proofs/sglang_hash_routing.py, sizes: {E: 8, K: 3, V: 5}}
+  - sglang/moe/sglang_softmax_router.py
+  - sglang/moe/sglang_grouped_router.py
+  - {path: sglang/moe/sglang_append_shared_experts.py, matrix: {SHARED: [1, 3]}}
+  - {path: sglang/moe/sglang_mask_padding.py, matrix: {RANKS: [1, 3]}}
+  - sglang/moe/sglang_align_small_batch.py
+  - sglang/moe/sglang_sorted_rows.py
+  - {path: sglang/moe/sglang_dispatch_tokens.py, matrix: {BACKEND: [cutlass, deepep]}}
+  - {path: sglang/moe/sglang_fused_moe.py, matrix: {FORMAT: [bf16, int8, fp8]}}
+  - {path: sglang/moe/sglang_fused_moe_gptq.py, matrix: {BITS: [4, 8]}}
+  - path: sglang/moe/sglang_combine_tokens.py
+    matrix: {BACKEND: [cutlass, deepgemm, deepep, gather]}
+  - {path: sglang/moe/sglang_combine_tokens.py, sizes: {BACKEND: gather, SCALE: 1.0}}
+  - sglang/moe/sglang_sum_experts.py
+  - sglang/moe/sglang_weighted_sum.py
+  - sglang/moe/sglang_identity_experts.py
+
+  # Attention
+  - {path: sglang/attention/sglang_prefill_attention.py, matrix: {CAUSAL: [true, false]}}
+  - sglang/attention/sglang_extend_attention.py
+  - path: sglang/attention/sglang_extend_attention.py
+    sizes: {QH: 1, WINDOW: 3, CAP: 30.0, SINKS: true}
+  - {path: sglang/attention/sglang_unified_extend_attention.py, sizes: {QH: 2, WINDOW: 3}}
+  - path: sglang/attention/sglang_unified_extend_attention.py
+    name: sglang_unified_extend_temperature
+    sizes: {QH: 1, TEMPERATURE: 4}
+  - {path: quickstart/sglang_decode_attention.py, sizes: {LONG: 69, D: 8}}
+  - sglang/attention/sglang_grouped_decode_attention.py
+  - path: sglang/attention/sglang_grouped_decode_attention.py
+    sizes: {LONG: 5, QH: 34, PAGE: 4, CAP: 30.0, SINKS: true}
+  - path: sglang/attention/sglang_grouped_decode_attention.py
+    sizes: {LONG: 5, QH: 3, KH: 1, D: 288, DV: 256, MLA: true}
+  - quickstart/sglang_merge_states.py
+  - empty_states/sglang_merge_empty.py
+  - {path: sglang/attention/sglang_merge_ranks.py, matrix: {NATURAL: [true, false]}}
+  - {path: sglang/attention/sglang_weigh_rank.py, matrix: {NATURAL: [true, false]}}
+  - sglang/attention/sglang_pad_queries.py
+  - sglang/attention/sglang_unpad_outputs.py
+  - sglang/attention/sglang_pad_sequences.py
+  - sglang/attention/sglang_visible_keys.py
+
+  # Sampling and speculative decoding
+  - sglang/sampling/sglang_token_bitmask.py
+  - sglang/sampling/sglang_logit_bias.py
+  - sglang/sampling/sglang_temperature_softmax.py
+  - sglang/sampling/sglang_draft_softmax.py
+  - sglang/sampling/sglang_invariant_log_softmax.py
+  - sglang/sampling/sglang_logsumexp.py
+  - sglang/sampling/sglang_top_k_renorm.py
+  - sglang/sampling/sglang_top_p_renorm.py
+  - sglang/sampling/sglang_accept_drafts.py
+  - sglang/sampling/sglang_bonus_tokens.py
+  - sglang/sampling/sglang_accepted_slots.py
+  - sglang/sampling/sglang_shift_tokens.py
+  - sglang/sampling/sglang_gather_draft_state.py
+
+  # State-space models and linear attention
+  - {path: sglang/recurrent/sglang_conv_prefill.py, matrix: {WIDTH: [4, 2]}}
+  - {path: sglang/recurrent/sglang_conv_decode.py, matrix: {T: [1, 4]}}
+  - sglang/recurrent/sglang_mamba_decode.py
+  - {path: sglang/recurrent/sglang_mamba_decode.py, sizes: {T: 2, TIED: false}}
+  - sglang/recurrent/sglang_mamba_prefill.py
+  - sglang/recurrent/sglang_delta_gates.py
+  - sglang/recurrent/sglang_delta_rule.py
+  - {path: sglang/recurrent/sglang_delta_rule_update.py, matrix: {CHUNKED: [false, true]}}
+  - {path: sglang/recurrent/sglang_delta_rule_decode.py, matrix: {KDA: [false, true]}}
+  - sglang/recurrent/sglang_delta_rule_gated_update.py
+  - {path: sglang/recurrent/sglang_chunk_cumsum.py, matrix: {FEATURES: [0, 3]}}
+  - sglang/recurrent/sglang_prepare_qkv.py
+  - sglang/recurrent/sglang_lightning_decode.py
+
+  # LoRA
+  - {path: sglang/lora/sglang_lora_shrink.py, matrix: {SHUFFLED: [false, true]}}
+  - sglang/lora/sglang_lora_chunked_shrink.py
+  - {path: sglang/lora/sglang_lora_chunked_shrink.py, sizes: {K: 260, RANK: 2, SPLITS: 2}}
+  - sglang/lora/sglang_lora_expand.py
+  - {path: sglang/lora/sglang_lora_expand_qkv.py, sizes: {SHUFFLED: true}}
+  - sglang/lora/sglang_lora_expand_gate_up.py
+  - {path: sglang/lora/sglang_lora_chunked_expand.py, matrix: {FLAT: [false, true]}}
+  - {path: sglang/lora/sglang_lora_embedding.py, matrix: {BACKEND: [segments, chunked, tokens]}}

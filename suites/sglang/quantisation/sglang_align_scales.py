@@ -1,0 +1,16 @@
+"""The copy of scales into the column-major layout that TMA needs."""
+
+import torch
+from sglang.kernels.ops.moe.ep_moe_kernels import tma_align_input_scale
+
+
+def kernel(scales):
+    return tma_align_input_scale(scales)
+
+
+def reference(scales):
+    return scales
+
+
+def inputs(T=5, GROUPS=3):
+    return torch.randn(T, GROUPS)

@@ -1,0 +1,18 @@
+"""The cache slots of the accepted drafts, packed. -1 ends a request's accepted path."""
+
+import torch
+from _batches import ints
+from sglang.kernels.ops.speculative.eagle import fill_accept_out_cache_loc_func
+
+
+def kernel(accepted, slots, out):
+    fill_accept_out_cache_loc_func(accepted, slots, out, len(accepted))
+
+
+def reference(accepted, slots, out):
+    kept = slots[accepted[accepted >= 0]]
+    out[: len(kept)] = kept
+
+
+def inputs():
+    return ints([0, 2, -1, 4, -1, -1, 8, 9, 11]), torch.randperm(12), torch.full((9,), -7)
