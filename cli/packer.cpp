@@ -9,9 +9,11 @@
 #include <ctime>
 #include <sstream>
 
+#include "cli/file_changes.h"
 #include "cli/file_kinds.h"
 #include "cli/library_files.h"
 #include "common/bundle.h"
+#include "common/hash.h"
 #include "common/problem.h"
 #include "common/text.h"
 
@@ -211,30 +213,52 @@ const Packer::PackedTree& Packer::packed(const fs::path& top, const std::set<fs:
   return trees_.at({top, extra});
 }
 
+// Capture sees the folder as it is, and someone may have edited it. So the task names its contents too.
+Packer::PackedTree Packer::release_in_place(const fs::path& top) const {
+  const std::string key = "contents 1 " + identity_of(top);
+  std::int64_t hashed_at = 0;
+  PackedTree packed;
+  std::istringstream note(shelf_.recall(key).value_or(""));
+  if (!(note >> hashed_at >> *packed.tree.mutable_contents() >> packed.uses_tvm_ffi) ||
+      file_changed_since(hashed_at, {top})) {
+    hashed_at = file_clock_now();
+    const Selection all = files_of_release(top);
+    std::string contents;
+    for (const fs::path& file : all.files) contents += sha256_of_file(file) + file.native() + '\0';
+    for (const fs::path& binary : all.withheld)
+      contents += fmt::format("{} {}", fs::file_size(binary), binary.native()) + '\0';
+    packed.tree.set_contents(sha256(contents));
+    packed.uses_tvm_ffi = any_uses_tvm_ffi(all.files);
+    shelf_.remember(key, fmt::format("{} {} {:d}", hashed_at, packed.tree.contents(), packed.uses_tvm_ffi));
+  }
+  packed.tree.set_path(top);
+  packed.tree.set_release(release_name(top));
+  return packed;
+}
+
 Packer::PackedTree Packer::pack_tree(const fs::path& top, const std::set<fs::path>& extra) {
   PackedTree packed;
   packed.tree.set_path(top);
   packed.tree.set_release(release_name(top));
   const bool is_release = !packed.tree.release().empty();
-  const bool stays_in_place = is_release && config_.coordinator.empty();
+  if (is_release && config_.coordinator.empty()) return release_in_place(top);
   // A release never changes, and is named for its hash.
   const std::string stamps = is_release ? "release" : stamps_of(checkout_files(top).files);
   const std::string extra_stamps = stamps_of(extra);
   const bool is_settled = !stamps.empty() && !extra_stamps.empty();
-  std::string key = fmt::format("{} 2 {} {} {}{}", LARK_VERSION, top.native(), stays_in_place, stamps, extra_stamps);
+  std::string key = fmt::format("{} 3 {} {}{}", LARK_VERSION, top.native(), stamps, extra_stamps);
   if (!is_release) {
     for (const fs::path& file : checkout_files(top).withheld) key += '\0' + file.native();
   }
 
   // The note is a letter for tvm-ffi, then the hash.
   std::optional<std::string> note = is_settled ? shelf_.recall(key) : std::nullopt;
-  if (!note || note->empty() || !(stays_in_place || (note->size() > 1 && shelf_.has(note->substr(1))))) {
+  if (!note || note->size() <= 1 || !shelf_.has(note->substr(1))) {
     Selection chosen = is_release ? files_of_release(top) : part_of(checkout_files(top), top, true);
     if (!is_release) withhold_secrets(chosen);
     chosen.files.insert(extra.begin(), extra.end());
     try {
-      note = (any_uses_tvm_ffi(chosen.files) ? "y" : "n") +
-             (stays_in_place ? std::string() : shelf_.put(pack_below(top, chosen)));
+      note = (any_uses_tvm_ffi(chosen.files) ? "y" : "n") + shelf_.put(pack_below(top, chosen));
     } catch (const InputError& error) {
       throw InputError(fmt::format("cannot pack this library: {}", error.what()), top);
     }

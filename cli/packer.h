@@ -37,6 +37,7 @@ class Packer {
   // `extra` are files of the task that lie in the library, and that it would not hold otherwise.
   const PackedTree& packed(const fs::path& top, const std::set<fs::path>& extra);
   PackedTree pack_tree(const fs::path& top, const std::set<fs::path>& extra);
+  PackedTree release_in_place(const fs::path& top) const;
   std::vector<fs::path> folders_of(const Library& library, const fs::path& root) const;
 
   const Config& config_;

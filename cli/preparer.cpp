@@ -34,6 +34,7 @@ void set_task_options(const Config& config, pb::Task& task) {
   task.set_max_segments(config.max_segments);
   task.set_max_cost(config.max_cost);
   task.set_search_seconds(config.search_time);
+  task.set_expects_model(config.coordinator.empty() && !config.model.empty());
   set_agent_options(config, task);
 }
 

@@ -2,8 +2,6 @@
 #include "cli/saved_run.h"
 
 #include <fcntl.h>
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <spdlog/spdlog.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -17,6 +15,7 @@
 #include "common/clock.h"
 #include "common/sandbox.h"
 #include "common/text.h"
+#include "coordinator/sharing.h"
 
 namespace lark {
 namespace {
@@ -82,17 +81,6 @@ std::string name_of_saved_run(Config config, const Submission& submission, const
   return sha256(identity).substr(0, 32);
 }
 
-std::string digest_of(const pb::Task& task) {
-  std::string bytes;
-  {
-    google::protobuf::io::StringOutputStream stream(&bytes);
-    google::protobuf::io::CodedOutputStream coder(&stream);
-    coder.SetSerializationDeterministic(true);
-    if (!task.SerializeToCodedStream(&coder)) throw std::runtime_error("cannot serialise " + task.path());
-  }
-  return sha256(bytes);
-}
-
 std::optional<pb::Manifest> saved_manifest(FarmLink& link) {
   pb::Request request;
   request.mutable_status()->set_run(kSavedRunId);
@@ -147,7 +135,7 @@ bool SavedRun::resume(FarmLink& link, Submission& submission) {
   std::set<std::uint32_t> kept;
   for (const auto& [position, task] : submission.tasks) {
     pb::Manifest::Entry& entry = *submission.manifest.mutable_entries(static_cast<int>(position));
-    entry.set_digest(digest_of(task));
+    entry.set_digest(sha256(canonical_bytes(task)));
     const auto same = saved.extract(entry.digest());
     entry.set_index(same ? same.mapped() : unused++);
     kept.insert(entry.index());

@@ -8,6 +8,7 @@
 #include "common/hash.h"
 #include "common/problem.h"
 #include "coordinator/cache.h"
+#include "coordinator/moved_places.h"
 
 namespace lark {
 
@@ -56,7 +57,12 @@ class Answers {
   std::optional<pb::Acceptance> recall_acceptance(pb::Route route, const pb::Variant& variant,
                                                   const std::string& proofs = "") {
     if (state_.task().wants_certificate()) return std::nullopt;
-    return recall<pb::Acceptance>(acceptance_subject(route, variant) + proofs);
+    auto earlier = recall<pb::Variant>(acceptance_subject(route, variant) + proofs);
+    if (!earlier) return std::nullopt;
+    for (std::string& assumption : *earlier->mutable_acceptance()->mutable_assumptions()) {
+      assumption = with_moved_places(assumption, earlier->places(), variant.places());
+    }
+    return earlier->acceptance();
   }
 
   // Records the outcome's acceptance, or says why not.
@@ -64,16 +70,20 @@ class Answers {
     if (outcome_.acceptance().verdict() != (variant.has_reference() ? pb::PROVED : pb::SAFE)) {
       return make_problem(pb::UNKNOWN, "the gate and the reader disagree on whether the task has a reference");
     }
-    remember(acceptance_subject(route, variant) + proofs, outcome_.acceptance());
+    pb::Variant accepted;
+    *accepted.mutable_acceptance() = outcome_.acceptance();
+    *accepted.mutable_places() = variant.places();
+    remember(acceptance_subject(route, variant) + proofs, accepted);
     *variant.mutable_acceptance() = outcome_.acceptance();
     *variant.mutable_certificate() = outcome_.certificate();
     return std::nullopt;
   }
 
  private:
-  // The routes differ in what they trust, so neither answers for the other.
+  // The routes differ in what they trust, so neither answers for the other. Source places change no theorem.
   static std::string acceptance_subject(pb::Route route, const pb::Variant& variant) {
-    return pb::Route_Name(route) + " acceptance " + variant.text();
+    return pb::Route_Name(route) + " acceptance " +
+           (variant.placeless().empty() ? variant.text() : variant.placeless());
   }
 
   static std::string key_of_written(const std::string& subject) { return sha256("written 1 " + subject); }

@@ -106,6 +106,8 @@ class Attempt {
       pb::Variant& added = *result_.add_variants();
       added.set_label(translated.label());
       added.set_text(translated.text());
+      added.set_placeless(translated.placeless());
+      *added.mutable_places() = translated.places();
       added.set_compiled(translated.compiled());
       added.set_has_reference(translated.has_reference());
       added.set_has_open_integers(translated.has_open_integers());

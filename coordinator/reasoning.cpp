@@ -27,6 +27,8 @@ void begin_variants(ReasonStep& step, const pb::Description& description,
     pb::Variant& added = *step.result().add_variants();
     added.set_label(translated.label());
     added.set_text(translated.text());
+    added.set_placeless(translated.placeless());
+    *added.mutable_places() = translated.places();
     added.set_has_reference(translated.has_reference());
     if (const auto acceptance = is_builtin_enough ? step.answers.recall_acceptance(pb::REASON, added) : std::nullopt) {
       *added.mutable_acceptance() = *acceptance;

@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "common/usage.h"
 #include "common/worker.h"
+#include "coordinator/reuse.h"
 #include "coordinator/scheduler.h"
 #include "coordinator/sharing.h"
 #include "coordinator/vetting.h"
@@ -19,6 +20,8 @@ using How = JobEnded::How;
 constexpr std::size_t kLongestLog = 4096;
 constexpr std::size_t kLongestLogInAReason = 600;
 constexpr double kOverdueSeconds = 3600;
+// The coordinator serves nobody else meanwhile. The worker's request is tried again in the next round.
+constexpr int kMostReusedAtOnce = 256;
 // A job waits for an identical one only if that does not have much longer than itself to run.
 constexpr double kLongestWaitInTimeLimits = 2;
 
@@ -86,12 +89,18 @@ std::optional<pb::Assignment> Scheduler::take(const pb::Take& request, const std
     hand_back(*held);
   }
 
-  while (QueueEntry* entry = queues_.next_for(request)) {
+  int reused = 0;
+  while (QueueEntry* entry = reused < kMostReusedAtOnce ? queues_.next_for(request) : nullptr) {
     if (!still_wanted(*entry)) {
       carry_on(queues_.remove(entry->serial()).job.task(), {});
       continue;
     }
     pb::TaskState& state = tasks_.at(entry->job.task());
+    if (entry->queue == pb::TRANSLATE_QUEUE && reuse_result(state, request, cache_)) {
+      end_task(queues_.remove(entry->serial()).job.task());
+      ++reused;
+      continue;
+    }
     run_clock(state);
     pb::Assignment assignment = assignment_for(state, entry->job);
     if (!entry->fingerprint.empty()) queues_.set_fingerprint(*entry, fingerprint_of(state, assignment));

@@ -7,6 +7,7 @@
 #include "common/problem.h"
 #include "common/text.h"
 #include "coordinator/refusal.h"
+#include "coordinator/reuse.h"
 #include "coordinator/scheduler.h"
 #include "coordinator/sharing.h"
 #include "coordinator/vetting.h"
@@ -154,11 +155,21 @@ void Scheduler::move_on(const std::string& id, const Transition& transition) {
 }
 
 void Scheduler::begin_task(const std::string& id) {
-  move_on(id, [](pb::TaskState& state) { return begin(state); });
+  move_on(id, [](pb::TaskState& state) {
+    prepare_reuse(state);
+    return begin(state);
+  });
 }
 
 void Scheduler::advance_task(const pb::Job& job, const pb::Outcome& outcome) {
-  move_on(job.task(), [&](pb::TaskState& state) { return advance(state, job, outcome, cache_); });
+  move_on(job.task(), [&](pb::TaskState& state) {
+    if (outcome.has_is_unchanged())
+      return reuse_unchanged(state, outcome, cache_) ? NextJobs{{}, true} : NextJobs{{job}};
+    note_for_reuse(state, job, outcome);
+    NextJobs next = advance(state, job, outcome, cache_);
+    if (next.finished) keep_result(state, cache_);
+    return next;
+  });
 }
 
 void Scheduler::restart_task(const std::string& id) {

@@ -17,19 +17,18 @@ bool reads_task_files(pb::Job::Kind kind) {
   return kind == pb::Job::TRANSLATE || kind == pb::Job::SAMPLE || kind == pb::Job::REPRODUCE;
 }
 
-// Maps are written in the order of their keys.
-std::string canonical_bytes(const pb::Assignment& assignment) {
+}  // namespace
+
+std::string canonical_bytes(const google::protobuf::MessageLite& message) {
   std::string bytes;
   {
     google::protobuf::io::StringOutputStream stream(&bytes);
     google::protobuf::io::CodedOutputStream coded(&stream);
     coded.SetSerializationDeterministic(true);
-    if (!assignment.SerializeToCodedStream(&coded)) throw std::length_error("an assignment is too large");
+    if (!message.SerializeToCodedStream(&coded)) throw std::length_error("a task is too large");
   }
   return bytes;
 }
-
-}  // namespace
 
 std::string fingerprint_of(const pb::TaskState& state, const pb::Assignment& assignment) {
   const pb::Job& job = assignment.job();

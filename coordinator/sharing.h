@@ -7,6 +7,9 @@
 
 namespace lark {
 
+// Maps are written in the order of their keys.
+std::string canonical_bytes(const google::protobuf::MessageLite& message);
+
 // A hash of all that the job's worker reads, but for the time that it has. Empty if the job must run for itself.
 std::string fingerprint_of(const pb::TaskState& state, const pb::Assignment& assignment);
 

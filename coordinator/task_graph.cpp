@@ -388,7 +388,7 @@ bool outcome_fits(pb::Job::Kind kind, const pb::Outcome& outcome) {
   switch (kind) {
     case pb::Job::TRANSLATE:
     case pb::Job::SAMPLE:
-      return outcome.has_translation();
+      return outcome.has_translation() || outcome.has_is_unchanged();
     case pb::Job::PLAN:
       return outcome.has_cuts();
     case pb::Job::CHECK_PLAN:
@@ -442,6 +442,7 @@ pb::Assignment assignment_for(const pb::TaskState& state, const pb::Job& job) {
   *assignment.mutable_job() = job;
   *assignment.mutable_task() = state.task();
   if (state.task().has_query()) *assignment.mutable_query() = state.task().query();
+  if (state.reuse().has_earlier()) *assignment.mutable_earlier_reads() = state.reuse().earlier().reads();
   if (job.route() == pb::REASON) brief_agent(state, job, assignment);
   if (has_variant(job.kind())) {
     *assignment.mutable_variant() = result_for(state, job).variants(static_cast<int>(job.variant()));

@@ -8,10 +8,8 @@
 #include <csignal>
 #include <fstream>
 
-#include "common/cache_entry.h"
-#include "common/hash.h"
-#include "common/scratch.h"
 #include "common/text.h"
+#include "lean_worker/cuda_caches.h"
 #include "lean_worker/task_view.h"
 #include "lean_worker/toolchain.h"
 
@@ -24,7 +22,6 @@ using nlohmann::json;
 constexpr int kServerGenerations = 2;
 // After so many, a task builds for itself what it still lacks.
 constexpr int kMostSharedBuilds = 12;
-constexpr std::uint64_t kTaskCacheBytes = std::uint64_t{4} << 30;
 
 std::string text_of(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace); }
 
@@ -36,32 +33,6 @@ std::string end_of_file(const fs::path& file) {
   text.resize(in.read(text.data(), kKept).gcount());
   return text;
 }
-
-// What a task compiles is kept for itself alone, at any sizes: all the code that can write there is in the key.
-class TaskCache {
- public:
-  TaskCache(const fs::path& caches, const pb::Task& task, json request)
-      : entry_(caches / key_of(task.files(), std::move(request)), kTaskCacheBytes) {
-    fs::create_directory(folder());
-  }
-  TaskCache(const TaskCache&) = delete;
-  TaskCache& operator=(const TaskCache&) = delete;
-  ~TaskCache() {
-    if (std::error_code error; fs::is_empty(folder(), error) || is_overfull(folder())) entry_.discard();
-  }
-
-  fs::path folder() const { return entry_.folder() / "files"; }
-
- private:
-  static std::string key_of(pb::TaskFiles files, json request) {
-    files.clear_withheld_variables();
-    request.erase("sizes");
-    request.erase("ranges");
-    return sha256(sha256(files.SerializeAsString()) + text_of(request));
-  }
-
-  CacheEntry entry_;
-};
 
 std::vector<std::string> python_path_of(const pb::Task& task, const std::string& root) {
   std::vector<std::string> folders;
@@ -116,9 +87,9 @@ Command CaptureServer::server_command() const {
   return sandbox_ == nullptr ? command : sandbox_->around_server(command);
 }
 
-Finished CaptureServer::capture(Workspace& workspace, const json& request, const fs::path& out) {
+Finished CaptureServer::capture(Workspace& workspace, const json& request, const fs::path& out, pb::Reads& reads) {
   return sandbox_ == nullptr ? capture_unconfined(workspace, request, out)
-                             : capture_in_sandbox(workspace, request, out);
+                             : capture_in_sandbox(workspace, request, out, reads);
 }
 
 Finished CaptureServer::ask(Workspace& attempt, const json& request, const json& more) {
@@ -146,10 +117,23 @@ Finished CaptureServer::ask(Workspace& attempt, const json& request, const json&
   return finished;
 }
 
-Finished CaptureServer::capture_in_sandbox(Workspace& workspace, const json& request, const fs::path& out) {
+// For cuda/library_builder.py. The task cannot reach `root`.
+json CaptureServer::builder_job(const fs::path& root, std::vector<Mount> libraries, const fs::path& cache) const {
+  fs::create_directories(root / scratch_.path().relative_path());
+  libraries.push_back({cache, cache, true});
+  libraries.push_back({shared_cache(), shared_cache()});
+  return {{"sandbox", sandbox_->rooted_at(root, libraries)}, {"cache", cache}};
+}
+
+Finished CaptureServer::capture_in_sandbox(Workspace& workspace, const json& request, const fs::path& out,
+                                           pb::Reads& reads) {
   const pb::Task& task = workspace.assignment().task();
   TaskView view(config_, workspace);
-  const TaskCache own_cache(cuda_cache_ / "tasks", task, request);
+  const CudaCache own_cache = CudaCache::of_task(cuda_cache_, task, request);
+  std::vector<Mount> ours = sandbox_->toolchain();
+  ours.push_back({cuda_cache_, cuda_cache_});
+  const std::vector<Mount> libraries = view.libraries_beside(ours);
+  const CudaCache library_cache = CudaCache::of_libraries(cuda_cache_, libraries);
   fs::create_directories(shared_cache());
   for (int builds = 0;;) {
     Workspace attempt = workspace.apart();
@@ -159,6 +143,7 @@ Finished CaptureServer::capture_in_sandbox(Workspace& workspace, const json& req
     std::vector<Mount> mounts = {{attempt.folder(), attempt.folder(), true},
                                  {own_cache.folder(), own_cache.folder(), true},
                                  {root / "dev/shm", "/dev/shm", true},
+                                 {library_cache.folder(), library_cache.folder()},
                                  {shared_cache(), shared_cache()}};
     std::vector<Mount> taken = sandbox_->toolchain();
     taken.insert(taken.end(), mounts.begin(), mounts.end());
@@ -172,9 +157,21 @@ Finished CaptureServer::capture_in_sandbox(Workspace& workspace, const json& req
                 {"LARK_TVM_FFI", view.tvm_ffi()},
                 {"LARK_WITHHELD", list_withheld(attempt, view, "")}};
     if (builds < kMostSharedBuilds) env["LARK_WANTED"] = wanted;
-    Finished finished =
-        ask(attempt, request,
-            {{"sandbox", sandbox_->rooted_at(root, mounts)}, {"env", env}, {"python_path", python_path_of(task, "")}});
+    json more = {{"sandbox", sandbox_->rooted_at(root, mounts)}, {"python_path", python_path_of(task, "")}};
+    const TempFolder builders_root;
+    if (!libraries.empty()) {
+      attempt.count_as_scratch(library_cache.folder());
+      more["builder"] = builder_job(builders_root.path(), libraries, library_cache.folder());
+      json seen = json::array();
+      for (const Mount& library : libraries) seen.push_back(library.target);
+      env["LARK_BUILDER"] = attempt.folder() / "builder";
+      env["LARK_BUILDER_SEES"] = text_of(seen);
+      env["LARK_LIBRARY_CACHE"] = library_cache.folder();
+    }
+    more["env"] = env;
+    const ReadWatch watch(view.checkouts());
+    Finished finished = ask(attempt, request, more);
+    reads = watch.reads();
     if (builds < kMostSharedBuilds && fs::is_regular_file(wanted)) {
       builds = build_shared(workspace, wanted) ? builds + 1 : kMostSharedBuilds;
       continue;

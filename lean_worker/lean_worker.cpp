@@ -13,6 +13,7 @@ namespace lark {
 LeanWorker::LeanWorker(const Config& config)
     : config_(config),
       toolchain_(config.lean_build),
+      packages_(Toolchain::prefix()),
       sandbox_(config.no_sandbox ? nullptr : std::make_unique<Sandbox>(config)),
       capture_(config_, sandbox_.get()) {}
 
@@ -59,7 +60,8 @@ void LeanWorker::leave_if_replaced() const {
 pb::Outcome LeanWorker::run(const pb::Assignment& assignment, JobContext& context) {
   leave_if_replaced();
   const std::string identity = toolchain_.identity();
-  if (std::exchange(last_identity_, identity) != identity) capture_.stop();
+  const std::string packages = environment();
+  if (std::exchange(last_identity_, identity + packages) != identity + packages) capture_.stop();
   pb::Outcome outcome = dispatch(assignment, context);
   leave_if_replaced();
   if (toolchain_.identity() != identity) {
@@ -67,15 +69,17 @@ pb::Outcome LeanWorker::run(const pb::Assignment& assignment, JobContext& contex
     throw std::runtime_error("the Lean programs were rebuilt during the job");
   }
   outcome.set_toolchain(identity);
+  if (outcome.has_reads() && environment() == packages) outcome.mutable_reads()->set_environment(packages);
   return outcome;
 }
 
 void run_lean_worker(const Config& config) {
   check_sandbox(config);
   LeanWorker worker(config);
-  run_worker(config, pb::LEAN_WORKER,
-             [&](const pb::Assignment& assignment, JobContext& context) { return worker.run(assignment, context); },
-             {.toolchain = [&] { return worker.toolchain_identity(); }});
+  run_worker(
+      config, pb::LEAN_WORKER,
+      [&](const pb::Assignment& assignment, JobContext& context) { return worker.run(assignment, context); },
+      {.toolchain = [&] { return worker.toolchain_identity(); }, .environment = [&] { return worker.environment(); }});
   worker.check_program();
 }
 

@@ -11,6 +11,8 @@
 #include "common/finding.h"
 #include "common/problem.h"
 #include "common/text.h"
+#include "lean_worker/placeless.h"
+#include "lean_worker/task_view.h"
 
 namespace lark {
 namespace {
@@ -57,6 +59,14 @@ bool says_any(const std::string& message, std::initializer_list<const char*> phr
   return std::ranges::any_of(phrases, [&](const char* phrase) { return message.find(phrase) != std::string::npos; });
 }
 
+// Capture may have turned the trouble into any verdict.
+bool blames_the_machine(const std::string& message) {
+  return says_any(message, {"SIGKILL", "SIGTERM", "SIGBUS", "status -", "MemoryError", "allocate memory", "bad_alloc",
+                            "out of memory", "Too many open files", "temporarily unavailable", "Input/output error",
+                            "start new thread", "threads wait for each other", "cannot write to the cache",
+                            "keeps changing", "is not built", "cannot fetch"});
+}
+
 // Task code may have written all of the reader's input, so only what a reader may say is taken from its output.
 pb::Outcome as_readers_word(const pb::Outcome& read, Workspace& workspace) {
   pb::Outcome outcome;
@@ -72,6 +82,7 @@ pb::Outcome as_readers_word(const pb::Outcome& read, Workspace& workspace) {
       pb::Variant& variant = *translation.add_variants();
       variant.set_label(given.label());
       variant.set_text(workspace.store(given.text()));
+      number_places(given.text(), variant);
       variant.set_compiled(workspace.store(given.compiled()));
       *variant.mutable_steps() = given.steps();
       variant.set_has_reference(given.has_reference());
@@ -86,7 +97,8 @@ pb::Outcome as_readers_word(const pb::Outcome& read, Workspace& workspace) {
 pb::Outcome translate_task(Workspace& workspace, CaptureServer& server) {
   const pb::Task& task = workspace.assignment().task();
   const fs::path capture = workspace.folder() / "capture.json";
-  const Finished python = server.capture(workspace, request_of(workspace), capture);
+  pb::Reads reads;
+  const Finished python = server.capture(workspace, request_of(workspace), capture, reads);
   if (!python.succeeded() || !fs::exists(capture)) {
     return outcome_of(make_problem(pb::ERROR, "Python ended during capture: it " + python.explain(), task.path()));
   }
@@ -102,7 +114,15 @@ pb::Outcome translate_task(Workspace& workspace, CaptureServer& server) {
   if (!reader.succeeded() || !outcome.ParseFromString(read_file(translation))) {
     return outcome_of(make_problem(pb::ERROR, "the reader " + reader.explain(), task.path()));
   }
-  return as_readers_word(outcome, workspace);
+  outcome = as_readers_word(outcome, workspace);
+  if (!blames_the_machine(outcome.problem().message())) *outcome.mutable_reads() = std::move(reads);
+  return outcome;
+}
+
+bool is_unchanged(Workspace& workspace, const Config& config) {
+  const pb::Assignment& assignment = workspace.assignment();
+  return assignment.has_earlier_reads() &&
+         has_same_reads(TaskView(config, workspace).checkouts(), assignment.earlier_reads());
 }
 
 }  // namespace
@@ -111,6 +131,11 @@ pb::Outcome run_translate_job(Workspace& workspace, CaptureServer& server, const
   const pb::Task& task = workspace.assignment().task();
   pb::Outcome outcome;
   try {
+    if (is_unchanged(workspace, config)) {
+      outcome.set_is_unchanged(true);
+      outcome.mutable_reads();
+      return outcome;
+    }
     outcome = translate_task(workspace, server);
   } catch (const InputError& error) {
     return outcome_of(make_problem(pb::ERROR, error.what(), task.path()));

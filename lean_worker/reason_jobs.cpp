@@ -104,6 +104,12 @@ std::set<std::string> statements_with_receipts(Workspace& workspace, const std::
   return statements;
 }
 
+pb::Outcome no_goals(const std::string& why, const std::string& file = "", int line = 0) {
+  pb::Problem problem = make_problem(pb::UNKNOWN, why, file, line);
+  problem.set_repeatable(true);
+  return outcome_of(problem);
+}
+
 pb::Outcome refusal(const std::string& why) {
   return outcome_of(make_problem(pb::UNKNOWN, "the gate refused: " + why));
 }
@@ -117,14 +123,11 @@ pb::Outcome run_goals_job(Workspace& workspace, const Toolchain& toolchain) {
                 workspace.folder()},
                "stating the goals");
   const json plan = json::parse(read_file(workspace.folder() / "plan.json"));
-  if (plan.contains("bad_hints")) {
-    return outcome_of(
-        make_problem(pb::UNKNOWN, "the hints cannot be read: " + plan.at("bad_hints").get<std::string>()));
-  }
+  if (plan.contains("bad_hints"))
+    return no_goals("the hints cannot be read: " + plan.at("bad_hints").get<std::string>());
   if (const auto refused = plan.find("refused"); refused != plan.end()) {
-    return outcome_of(make_problem(pb::UNKNOWN,
-                                   "the program logic stops here: " + refused->at("what").get<std::string>(),
-                                   file_of(*refused), line_of(*refused)));
+    return no_goals("the program logic stops here: " + refused->at("what").get<std::string>(), file_of(*refused),
+                    line_of(*refused));
   }
   pb::Outcome outcome;
   pb::Segments& segments = *outcome.mutable_segments();

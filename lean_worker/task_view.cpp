@@ -43,7 +43,8 @@ TaskView::TaskView(const Config& config, Workspace& workspace) : config_(config)
     if (tree.path().empty()) {
       tvm_ffi_ = unpacked(tree);
     } else if (is_place_for_files(tree.path())) {
-      libraries_[tree.path()] = unpacked(tree);
+      const fs::path& files = libraries_[tree.path()] = unpacked(tree);
+      if (tree.release().empty()) checkouts_.push_back({tree.path(), files.parent_path(), files});
     } else {
       throw InputError(fmt::format("a library cannot lie at '{}'", tree.path()));
     }
@@ -75,6 +76,7 @@ fs::path TaskView::unpacked(const pb::Tree& tree) {
     for (const std::string& name : unpack_bundle(bundle(tree.bundle()), partial.path() / "files")) names += name + '\0';
     write_file(partial.path() / "withheld", names);
     fs::rename(partial.path() / "withheld", entry.folder() / "withheld");
+    if (tree.release().empty()) index_checkout(partial.path() / "files", entry.folder());
     std::error_code error;
     fs::rename(partial.path() / "files", files, error);
     if (error && !fs::exists(files)) throw std::system_error(error, files);  // or another worker was first
@@ -151,6 +153,8 @@ std::vector<Mount> TaskView::lay_out(const fs::path& root, const std::vector<Mou
         std::ranges::any_of(libraries_, [&](const auto& library) { return is_inside(library.first); })) {
       if (is_covered) refuse_place(path, path);
       copy_library(source, root / path.relative_path());
+      const auto checkout = std::ranges::find(checkouts_, path, &UnpackedCheckout::path);
+      if (checkout != checkouts_.end()) checkout->shown = root / path.relative_path();
     } else {
       mounts.push_back({source, path});
       check_not_hidden(root, mounts.back());
@@ -159,6 +163,17 @@ std::vector<Mount> TaskView::lay_out(const fs::path& root, const std::vector<Mou
   for (const Mount& mount : taken) check_not_hidden(root, mount);
   taken.insert(taken.end(), mounts.begin(), mounts.end());
   make_links(root, taken);
+  return mounts;
+}
+
+std::vector<Mount> TaskView::libraries_beside(const std::vector<Mount>& others) const {
+  std::vector<Mount> mounts;
+  for (const auto& [path, source] : libraries_) {
+    const auto overlaps = [&](const fs::path& other) { return is_within(path, other) || is_within(other, path); };
+    if (std::ranges::any_of(others, overlaps, &Mount::target)) return {};
+    mounts.push_back({source, path});
+  }
+  if (!mounts.empty() && !tvm_ffi_.empty()) mounts.push_back({tvm_ffi_, tvm_ffi_});
   return mounts;
 }
 

@@ -10,6 +10,7 @@
 #include "common/cache_entry.h"
 #include "common/sandbox.h"
 #include "common/workspace.h"
+#include "lean_worker/checkout_reads.h"
 
 namespace lark {
 
@@ -27,6 +28,10 @@ class TaskView {
 
   // The client's paths of the stand-ins, once they are laid out.
   const std::set<fs::path>& withheld() const { return withheld_; }
+  // The libraries that are no releases.
+  const std::vector<UnpackedCheckout>& checkouts() const { return checkouts_; }
+  // Mounts for a sandbox with the libraries alone, without their links. None if one would overlap any of the others.
+  std::vector<Mount> libraries_beside(const std::vector<Mount>& others) const;
   // Empty if the task has no use for it.
   const fs::path& tvm_ffi() const { return tvm_ffi_; }
 
@@ -43,6 +48,7 @@ class TaskView {
   std::map<fs::path, fs::path> libraries_;  // from the client's path to ours
   std::map<fs::path, fs::path> links_;
   std::set<fs::path> withheld_;
+  std::vector<UnpackedCheckout> checkouts_;
   fs::path tvm_ffi_;
 };
 

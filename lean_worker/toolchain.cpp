@@ -118,6 +118,8 @@ std::string releases_beside(const fs::path& lean) {
 
 }  // namespace
 
+fs::path Toolchain::prefix() { return find_on_path("lean").parent_path().parent_path(); }
+
 std::string Toolchain::identity() {
   const NamedFiles programs = {{"check", checker()}, {"gate", gate()}, {"reason", reasoner()}, {"refute", refuter()}};
   const NamedFiles modules = compiled_modules(library(), (build_ / "../..").lexically_normal());

@@ -19,6 +19,8 @@ class Toolchain {
   fs::path refuter() const { return build_ / "bin/lark-refute"; }
   fs::path reasoner() const { return build_ / "bin/lark-reason"; }
   fs::path library() const { return build_ / "lib/lean"; }
+  // The conda environment.
+  static fs::path prefix();
   // It is built beside this executable.
   static fs::path llvm_reader() { return fs::read_symlink("/proc/self/exe").replace_filename("lark-llvm"); }
 

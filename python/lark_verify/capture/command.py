@@ -8,6 +8,7 @@ import gc
 import importlib
 import json
 import os
+import select
 import sys
 import traceback
 from pathlib import Path
@@ -22,7 +23,12 @@ from lark_verify.problems import Json
 # Variables that Python, PyTorch or Triton may have read before a fork could set them.
 _READ_ON_IMPORT = ("PYTHON", "TORCH", "PYTORCH", "TRITON", "LD_", "NPY_", "ATEN_")
 # What a capture would otherwise import on first use.
-_LATE_IMPORTS = ("numpy.random", "triton.language.extra.cuda", "triton.language.extra.hip")
+_LATE_IMPORTS = (
+    "lark_verify.cuda.library_builder",
+    "numpy.random",
+    "triton.language.extra.cuda",
+    "triton.language.extra.hip",
+)
 
 
 def exit_now(status: int) -> NoReturn:
@@ -55,14 +61,34 @@ def capture_to_file(request_path: Path, out: Path) -> int:
     return 0
 
 
+def _leave_descriptors(log_file: str, but: int = 2) -> None:
+    log = os.open(log_file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    sys.stdin = os.fdopen(0, closefd=False)  # The old one has read ahead, into other jobs.
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    os.closerange(3, but)
+    os.closerange(but + 1, 1 + max(map(int, os.listdir("/proc/self/fd"))))
+
+
+def _start_builder(job: Json, address: str) -> None:
+    """Its sandbox is made when the task first asks for something. It ends with this process."""
+    builder = importlib.import_module("lark_verify.cuda.library_builder")
+    with builder.listen(address) as listener:
+        if fork() != 0:
+            return
+        try:
+            sandbox.end_with_parent()
+            _leave_descriptors(os.devnull, but=listener.fileno())
+            select.select([listener], [], [])
+            sandbox.run(job["sandbox"], lambda: builder.serve(listener, job["cache"]))
+        finally:
+            exit_now(0)
+
+
 def _capture(job: Json) -> NoReturn:
     try:
-        log = os.open(job["log"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        sys.stdin = os.fdopen(0, closefd=False)  # The old one has read ahead, into other jobs.
-        os.dup2(log, 1)
-        os.dup2(log, 2)
-        os.closerange(3, 1 + max(map(int, os.listdir("/proc/self/fd"))))
+        _leave_descriptors(job["log"])
         os.chdir(job.get("cwd", "."))
         os.environ.update(job.get("env", {}))
         if folders := job.get("python_path"):
@@ -82,6 +108,8 @@ def _serve_one(line: str, answer: int) -> NoReturn:
             job |= json.loads(Path(job["more"]).read_text())
         if "sandbox" not in job:
             _capture(job)
+        if "builder" in job:
+            _start_builder(job["builder"], job["env"]["LARK_BUILDER"])
         os.write(answer, sandbox.run(job["sandbox"], lambda: _capture(job)).encode())
     except BaseException:
         traceback.print_exc()
@@ -91,9 +119,9 @@ def _serve_one(line: str, answer: int) -> NoReturn:
 def serve() -> int:
     """Reads lines of JSON with the paths `request`, `out`, `log` and perhaps `cwd`.
 
-    `more` may name a file with further keys: `env`, `python_path`, and bubblewrap's command as
-    `sandbox`. Answers each with a line: the capture's exit status, or minus the signal that ended
-    it, or else why there is no sandbox.
+    `more` may name a file with further keys: `env`, `python_path`, bubblewrap's command as
+    `sandbox`, and a `builder` with a `sandbox` and a `cache` of its own. Answers each with a line:
+    the capture's exit status, or minus the signal that ended it, or else why there is no sandbox.
     """
     _load(Request(Path()))
     for name in _LATE_IMPORTS:

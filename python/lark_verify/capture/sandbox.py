@@ -58,13 +58,17 @@ def _join(holder: int) -> None:
     _checked(_libc.capset(header, none))
 
 
+def end_with_parent() -> None:
+    _checked(_libc.prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0))
+
+
 def run(command: list[str], work: Callable[[], NoReturn]) -> str:
     """One line: the exit status of `work`, or what went wrong with the sandbox.
 
     `work` must close the descriptors that it inherits.
     """
     try:
-        _checked(_libc.prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0))
+        end_with_parent()
         bubblewrap, holder = _start(command)
         _join(holder)
         child = fork()

@@ -5,7 +5,8 @@ lists what the compiler turned out to read. A product's own name is a hash of bo
 for its contents, and may be part of another key. Files appear whole, by renaming.
 
 In the sandbox a task writes only to a folder of its own. What depends on the toolchain alone is in
-`shared`, which it can only read: it asks for what is missing there, and is run again.
+`shared`, which it can only read: it asks for what is missing there, and is run again. What
+is compiled from a library's sources is in a third folder, for which see `library_cache`.
 """
 
 import fcntl
@@ -69,6 +70,12 @@ def folder(name: str = "files") -> Path:
     return path
 
 
+def of_library() -> Path | None:
+    """The folder that the tasks of this one's libraries share, if there is one."""
+    path = os.environ.get("LARK_LIBRARY_CACHE")
+    return Path(path) if path else None
+
+
 def _unwritable(error: OSError) -> Problem:
     if (recipe := _recipe.get()) and (wanted := os.environ.get("LARK_WANTED")):
         with open(wanted, "a") as file:
@@ -100,7 +107,7 @@ def _write(path: Path, data: bytes) -> None:
 
 def is_kept(file: str) -> bool:
     """Whether `keep` made it, so that it never changes."""
-    return os.path.dirname(file) in (str(folder()), str(root() / "shared/files"))
+    return os.path.dirname(file) in map(str, (folder(), of_library(), root() / "shared/files"))
 
 
 def _mark_used(*paths: Path) -> None:
@@ -109,14 +116,24 @@ def _mark_used(*paths: Path) -> None:
             os.utime(path)
 
 
-def keep(name: str, text: str) -> Path:
-    """A file that holds the text. Its name ends with `name`."""
-    path, data = folder() / f"{digest(text)[:16]}-{name}", text.encode(errors="surrogateescape")
+def _kept_name(name: str, text: str) -> str:
+    return f"{digest(text)[:16]}-{name}"
+
+
+def find_kept(place: Path, name: str, text: str) -> Path | None:
+    path = place / _kept_name(name, text)
     with suppress(OSError):
-        if path.read_bytes() == data:
+        if path.read_bytes() == text.encode(errors="surrogateescape"):
             _mark_used(path)
             return path
-    _write(path, data)
+    return None
+
+
+def keep(name: str, text: str) -> Path:
+    """A file that holds the text. Its name ends with `name`."""
+    path = folder() / _kept_name(name, text)
+    if not find_kept(path.parent, name, text):
+        _write(path, text.encode(errors="surrogateescape"))
     return path
 
 
@@ -129,6 +146,10 @@ def _find(manifest: Path, unchanged: Inputs | None) -> Path | None:
             _mark_used(manifest, path)
             return path
     return None
+
+
+def find_product(place: Path, key: Any, suffix: str, unchanged: Inputs) -> Path | None:
+    return _find(place / f"{digest(key, suffix)}.manifest", unchanged)
 
 
 def product(

@@ -14,7 +14,7 @@ from dataclasses import asdict, dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
 
-from lark_verify.cuda import cache, dependencies, dialect, gpu, toolchain
+from lark_verify.cuda import cache, dependencies, dialect, gpu, library_cache, toolchain
 from lark_verify.cuda.diagnostics import CompileError
 from lark_verify.cuda.options import Options
 from lark_verify.problems import Json, TaskError
@@ -112,8 +112,16 @@ def _flags(options: Options, is_cuda: bool, side: Side) -> list[str]:
     return [*flags, *options.flags, "-x", "cuda" if is_cuda else "c++"]
 
 
+def _command(unit: Unit, flags: list[str]) -> list[str]:
+    return [*toolchain.clang(), *flags, str(unit.path)]
+
+
+def _key(unit: Unit, flags: list[str]) -> object:
+    return toolchain.identity(), _command(unit, flags), cache.digest(unit.text())
+
+
 def _run(unit: Unit, flags: list[str], suffix: str) -> Path:
-    command = [*toolchain.clang(), *flags, str(unit.path)]
+    command = _command(unit, flags)
 
     def make(out: Path) -> Json:
         depfile = out.with_name(f"{out.name}.d")
@@ -133,8 +141,7 @@ def _run(unit: Unit, flags: list[str], suffix: str) -> Path:
             depfile.unlink(missing_ok=True)
         raise TaskError(f"{unit} or a header of it keeps changing while it is compiled")
 
-    key = (toolchain.identity(), command, cache.digest(unit.text()))
-    return cache.product(key, suffix, make, dependencies.unchanged)
+    return cache.product(_key(unit, flags), suffix, make, dependencies.unchanged)
 
 
 @dataclass(frozen=True)
@@ -198,21 +205,44 @@ def _starting_from(header: Path) -> list[str]:
     return ["-Xclang=-include-pch", f"-Xclang={header}"]
 
 
-def bitcode(unit: Unit) -> Path:
-    """The device side. Raises `CompileError`."""
-    flags = _flags(unit.options, True, Side.DEVICE)
-    if unit.options.fast_math:  # A mark for `lark-llvm`, which needs no other precompiled header.
+def _all_flags(unit: Unit, side: Side, keep: Callable[[str, str], Path]) -> list[str]:
+    flags = _precompiled(unit, side) + _flags(
+        unit.options, unit.is_cuda or side is Side.DEVICE, side
+    )
+    if side is Side.DEVICE and unit.options.fast_math:
+        # A mark for `lark-llvm`, which needs no other precompiled header.
         flags += ["-Xclang=-default-function-attr", "-Xclang=lark.fast-math"]
-    return _run(unit, [*_precompiled(unit, Side.DEVICE), *flags, "-c"], ".bc")
+    if side is Side.HOST and unit.is_cuda:
+        binary = keep("binary", f"{unit.key}\0")
+        flags += ["-Xclang=-fcuda-include-gpubinary", f"-Xclang={os.fspath(binary)}"]
+    return [*flags, "-c"]
+
+
+def _from_library_cache(unit: Unit, side: Side, suffix: str) -> Path | None:
+    if not library_cache.may_hold(unit.path):
+        return None
+    flags = _all_flags(unit, side, library_cache.keep)
+    if any(str(cache.folder()) in flag for flag in flags):  # such as a header of the task's own
+        return None
+    request = {"source": unit.path, "options": asdict(unit.options), "is_cuda": unit.is_cuda}
+    request |= {"side": side.name, "arch": gpu.device().arch}
+    return library_cache.product(_key(unit, flags), suffix, request)
+
+
+def compiled(unit: Unit, side: Side) -> Path:
+    """Raises `CompileError`."""
+    suffix = ".bc" if side is Side.DEVICE else ".o"
+    shared = _from_library_cache(unit, side, suffix)
+    return shared or _run(unit, _all_flags(unit, side, cache.keep), suffix)
+
+
+def bitcode(unit: Unit) -> Path:
+    return compiled(unit, Side.DEVICE)
 
 
 def host_object(unit: Unit) -> Path:
-    """The host side. In place of a GPU binary it registers the unit's key."""
-    flags = _precompiled(unit, Side.HOST) + _flags(unit.options, unit.is_cuda, Side.HOST)
-    if unit.is_cuda:
-        binary = cache.keep("binary", f"{unit.key}\0")
-        flags += ["-Xclang=-fcuda-include-gpubinary", f"-Xclang={os.fspath(binary)}"]
-    return _run(unit, [*flags, "-c"], ".o")
+    """In place of a GPU binary it registers the unit's key."""
+    return compiled(unit, Side.HOST)
 
 
 def in_parallel[T](function: Callable[[Unit], T], units: list[Unit]) -> list[T]:

@@ -24,6 +24,11 @@ def show(profile: Device) -> None:
     _device = profile
 
 
+def show_architecture(arch: object) -> None:
+    """Any GPU of it. The compiler is told no more."""
+    show(next(device for device in DEVICES.values() if device.arch == arch))
+
+
 def record_to(target: "Recorder | str") -> None:
     """A text says why nothing may be launched now."""
     global _recorder

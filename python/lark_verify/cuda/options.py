@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from lark_verify.problems import Unsupported
+from lark_verify.problems import Json, Unsupported
 
 # Flags that take a value, joined to them or as the next word, and the field that each adds to.
 _VALUED = {
@@ -52,6 +52,30 @@ class Options:
             not self.includes
             and all(re.fullmatch(r"\w+(=[\w.+-]*)?", macro) for macro in macros)
             and all(map(_KEPT.fullmatch, self.flags))
+        )
+
+    def name_only_inputs(self) -> bool:
+        """Whether they can neither make the compiler write a file, nor load any code."""
+        words = iter(self.flags)
+        return (
+            all(folder.is_absolute() for folder in self.includes)
+            and all(re.match(r"\w", macro) for macro in (*self.defines, *self.undefines))
+            and all(
+                re.match(r"[\w/]", next(words, "")) if word == "-include" else _KEPT.fullmatch(word)
+                for word in words
+            )
+        )
+
+    @staticmethod
+    def from_json(given: Json) -> "Options":
+        """The inverse of `asdict`."""
+        return Options(
+            tuple(map(Path, given["includes"])),
+            tuple(given["defines"]),
+            tuple(given["undefines"]),
+            tuple(given["flags"]),
+            bool(given["specific"]),
+            bool(given["fast_math"]),
         )
 
     @staticmethod

@@ -12,18 +12,11 @@ from pathlib import Path
 from lark_verify.cuda import cache, gpu, runtime, toolchain
 from lark_verify.cuda.compiler import Prefix, Side
 from lark_verify.cuda.options import Options
-from lark_verify.devices import DEVICES
 from lark_verify.problems import Json
 
 
 def _prefix(recipe: Json) -> Prefix:
-    given = recipe["options"]
-    options = Options(
-        defines=tuple(given["defines"]),
-        undefines=tuple(given["undefines"]),
-        flags=tuple(given["flags"]),
-        specific=bool(given["specific"]),
-    )
+    options = Options.from_json(recipe["options"])
     if not options.are_plain():
         raise ValueError(f"a shared header cannot have {options}")
     return Prefix(
@@ -41,7 +34,7 @@ def build(recipe: Json) -> None:
         runtime.build()
     elif recipe["what"] == "prefix":
         if recipe["is_cuda"]:
-            gpu.show(next(device for device in DEVICES.values() if device.arch == recipe["arch"]))
+            gpu.show_architecture(recipe["arch"])
         with cache.shared(recipe):
             _prefix(recipe).precompiled()
 

@@ -12,8 +12,8 @@ from typing import Any
 
 import torch
 
-from lark_verify.cuda.cache import keep
 from lark_verify.cuda.extension import load_library
+from lark_verify.cuda.library_cache import keep
 from lark_verify.cuda.options import Options
 from lark_verify.library import caveats
 from lark_verify.library.cpp_text import CppFile

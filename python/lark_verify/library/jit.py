@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from lark_verify.cuda import cache, toolchain
+from lark_verify.cuda import library_cache, toolchain
 from lark_verify.cuda.options import Options
 from lark_verify.devices import Device
 from lark_verify.problems import TaskError, Unsupported
@@ -53,7 +53,7 @@ def _unit(words: list[str], folder: Path) -> tuple[Path, Options] | None:
     _take_value(flags, "-MF")
     source = folder / sources[0]
     if source.parent == folder:  # The library may delete its build folder before we compile.
-        source = cache.keep(source.name, source.read_text())
+        source = library_cache.keep(source.name, source.read_text())
     options = Options.parse(map(shlex.quote, flags), folder)
     includes = tuple(path for path in options.includes if not toolchain.owns(f"{path}/"))
     return source, replace(options, includes=includes)
