@@ -17,7 +17,7 @@ def test_a_result_is_reused_until_a_helper_module_changes(lark, tmp_path):
     first, second = lark.verify(task).result, lark.verify(task).result
     assert (first["verdict"], first["cached"]) == ("proved", False)
     assert (second["verdict"], second["cached"]) == ("proved", True)
-    assert kinds(second) == ["translate"]
+    assert kinds(second) == []
     assert second["theorems"] == first["theorems"]
 
     fresh = lark.verify(task, "--no-cache").result
