@@ -119,6 +119,12 @@ Json smallest_json(const TaskEntry& task) {
           {"method", lowercase(pb::Smallest::Method_Name(task.result->smallest().method()))}};
 }
 
+Json searched_json(const pb::Searched& searched) {
+  std::string outcome = lowercase(pb::Searched::Outcome_Name(searched.outcome()));
+  std::ranges::replace(outcome, '_', '-');
+  return {{"sizes", Json(sizes_of(searched))}, {"outcome", outcome}, {"reason", or_null(searched.reason())}};
+}
+
 Json library_json(const Library& library) {
   if (library.pypi.empty()) return {{"name", or_null(library.name)}, {"path", library.checkout.string()}};
   return {{"name", library.name}, {"pypi", library.pypi}, {"version", library.version}, {"sha256", library.sha256}};
@@ -160,6 +166,7 @@ Json result_json(const TaskEntry& task) {
           {"cached", result.cached()},
           {"problem", result.has_problem() ? problem_json(problem) : Json()},
           {"smallest", result.has_smallest() ? smallest_json(task) : Json()},
+          {"searched", result.has_searched() ? searched_json(result.searched()) : Json()},
           {"library", task.library ? library_json(*task.library) : Json()},
           {"reference", or_null(task.reference.string())},
           {"theorems", accepted ? array_of(result.variants(), theorem_json) : Json::array()},

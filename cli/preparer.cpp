@@ -49,6 +49,7 @@ pb::Task Preparer::describe(TaskEntry& entry) {
   if (!entry.reference.empty()) task.set_reference(checked_source_path(entry.reference));
   task.set_sizes_json(sizes_as_json(entry.sizes));
   for (const pb::SizeRange& range : find_ranges(entry.sizes)) *task.add_ranges() = range;
+  for (const pb::SizeRange& range : find_ranges(entry.search)) *task.add_searches() = range;
   if (entry.device.empty()) entry.device = config_.device;
   task.set_device(entry.device);
   task.mutable_env()->insert(entry.env.begin(), entry.env.end());

@@ -55,9 +55,8 @@ nlohmann::json sizes_of(const TaskEntry& task) {
 nlohmann::json sizes_at(const TaskEntry& task, const pb::Point& point) {
   auto sizes = nlohmann::json::object();
   int axis = 0;
-  for (const pb::SizeRange& range : find_ranges(task.sizes)) {
-    sizes[range.name()] = point.sizes(axis++);
-  }
+  for (const pb::SizeRange& range : find_ranges(task.sizes)) sizes[range.name()] = point.sizes(axis++);
+  for (const pb::SizeRange& range : task.result->searched().ranges()) sizes[range.name()] = point.sizes(axis++);
   return sizes;
 }
 

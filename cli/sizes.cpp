@@ -73,6 +73,15 @@ std::vector<pb::SizeRange> find_ranges(const nlohmann::json& sizes) {
   return ranges;
 }
 
+nlohmann::json sizes_of(const pb::Searched& searched) {
+  auto sizes = nlohmann::json::object();
+  for (const pb::SizeRange& range : searched.ranges()) {
+    const std::string step = range.step() == 1 ? "" : fmt::format("/{}", range.step());
+    sizes[range.name()] = fmt::format("{}..{}{}", range.low(), range.high(), step);
+  }
+  return sizes;
+}
+
 std::string sizes_as_json(const nlohmann::json& sizes) {
   return sizes.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }

@@ -20,6 +20,9 @@ nlohmann::json parse_size_flags(const std::vector<std::string>& flags, bool tupl
 // The sizes that are ranges, by name.
 std::vector<pb::SizeRange> find_ranges(const nlohmann::json& sizes);
 
+// {"T": "1..65536"}.
+nlohmann::json sizes_of(const pb::Searched& searched);
+
 std::string sizes_as_json(const nlohmann::json& sizes);
 
 // "M=3, N=300".

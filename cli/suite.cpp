@@ -41,6 +41,16 @@ nlohmann::json read_size(const std::string& name, const Yaml& value, bool tuples
   return read_at(value, [&](const std::string& text) { return parse_size(name, text, tuples); });
 }
 
+nlohmann::json read_search(const Yaml& search) {
+  auto ranges = nlohmann::json::object();
+  for (const auto& [name, value] : search.entries()) {
+    ranges[name] = read_size(name, value, false);
+    if (find_ranges(ranges).size() < ranges.size())
+      value.fail(fmt::format("`search` takes a range for {}, like 1..65536", name));
+  }
+  return ranges;
+}
+
 struct Axis {
   std::string name;
   std::vector<nlohmann::json> values;
@@ -185,10 +195,9 @@ class SuiteReader {
   }
 
   void read_task(const Yaml& item, TaskEntry task) {
-    const Fields fields =
-        item.is_mapping()
-            ? item.fields({"path", "reference", "name", "library", "sizes", "matrix", "device", "env", "files"})
-            : Fields{{"path", item}};
+    const Fields fields = item.is_mapping() ? item.fields({"path", "reference", "name", "library", "sizes", "matrix",
+                                                           "search", "device", "env", "files"})
+                                            : Fields{{"path", item}};
     if (!fields.contains("path")) item.fail("a task needs a `path`");
     const Yaml& path = fields.at("path");
     task.path = path.path();
@@ -203,6 +212,8 @@ class SuiteReader {
       for (const auto& [name, value] : fields.at("sizes").entries())
         task.sizes[name] = read_size(name, value, is_solution);
     }
+
+    if (fields.contains("search")) task.search = read_search(fields.at("search"));
 
     std::vector<Axis> matrix;
     std::size_t count = 1;
@@ -225,18 +236,23 @@ class SuiteReader {
           fmt::format("written out for each task, the suite's settings pass {} MiB", kLargestExpandedSuite >> 20));
     }
     task.sizes.update(forced_sizes_);
-    add_combinations(task, matrix, count);
+    add_combinations(item, task, matrix, count);
   }
 
   // The last axis runs fastest.
-  void add_combinations(const TaskEntry& task, const std::vector<Axis>& matrix, std::size_t count) {
+  void add_combinations(const Yaml& item, const TaskEntry& task, const std::vector<Axis>& matrix, std::size_t count) {
     for (std::size_t number = 0; number < count; ++number) {
-      nlohmann::json& sizes = tasks_.emplace_back(task).sizes;
+      TaskEntry& added = tasks_.emplace_back(task);
+      nlohmann::json& sizes = added.sizes;
       std::size_t period = count;
       for (const Axis& axis : matrix) {
         period /= axis.values.size();
         sizes[axis.name] = axis.values[number / period % axis.values.size()];
       }
+      if (find_ranges(sizes).empty()) continue;
+      if (find_ranges(forced_sizes_).empty() && !added.search.empty())
+        item.fail("a task with a range of sizes cannot have `search` too; that range is searched anyway");
+      added.search.clear();
     }
   }
 

@@ -31,7 +31,8 @@ struct TaskEntry {
   fs::path path;
   fs::path reference;  // a KernelBench problem, if `path` is a solution to one
   nlohmann::json sizes = nlohmann::json::object();
-  std::string device;  // empty for the configured one
+  nlohmann::json search = nlohmann::json::object();  // ranges to search for a fault, besides the launch at `sizes`
+  std::string device;                                // empty for the configured one
   std::optional<Library> library;
   fs::path library_root;          // once it has been found
   std::vector<Library> required;  // the libraries that `library` requires

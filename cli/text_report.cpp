@@ -89,6 +89,15 @@ void add_proof(std::string& report, const pb::Result& result) {
   for (const std::string& assumption : assumptions_of(result)) add_line(report, "assumes: " + assumption);
 }
 
+void add_search(std::string& report, const pb::Searched& searched) {
+  const std::string ranges = show_sizes(sizes_of(searched));
+  if (searched.outcome() == pb::Searched::INCOMPLETE) {
+    add_line(report, fmt::format("the search of {} is incomplete: {}", ranges, searched.reason()));
+  } else if (searched.outcome() == pb::Searched::NONE_FOUND) {
+    add_line(report, fmt::format("a search of {} found no fault, which is no proof", ranges));
+  }
+}
+
 const char* colour_of(const pb::Result& result) {
   if (is_accepted(result)) return "\x1b[1;32m";
   return result.verdict() == pb::REFUTED || result.verdict() == pb::ERROR ? "\x1b[1;31m" : "\x1b[1;33m";
@@ -105,6 +114,7 @@ std::string text_report(const TaskEntry& task, bool colour) {
   if (is_accepted(result)) add_proof(report, result);
   if (result.has_refutation()) add_refutation(report, task);
   if (result.has_problem()) add_problem(report, task);
+  if (result.has_searched()) add_search(report, result.searched());
   if (result.usage().requests() > 0) add_line(report, "model: " + show_usage(result.usage()));
   for (const std::string& warning : warnings_of(task)) add_line(report, "warning: " + warning);
   return report;

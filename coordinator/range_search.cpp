@@ -41,12 +41,14 @@ bool same_point(const pb::Point& a, const pb::Point& b) { return std::ranges::eq
 
 class Walk {
  public:
-  Walk(const pb::Task& task, const pb::RangeState& state) : ranges_(task.ranges()), state_(state) {}
+  Walk(const pb::Task& task, const pb::RangeState& state)
+      : ranges_(task.ranges()), state_(state), is_brief_(!task.searches().empty()) {}
 
   Move find_a_failure() const {
     std::int64_t longest = 0;
     for (const pb::SizeRange& range : ranges_) longest = std::max(longest, position_of(range, range.high()) + 1);
-    for (std::int64_t position = 0; position < (longest <= kFewEnoughToTryAll ? longest : kFirstPositions);
+    const std::int64_t first_positions = is_brief_ ? 0 : kFirstPositions;
+    for (std::int64_t position = 0; position < (longest <= kFewEnoughToTryAll ? longest : first_positions);
          ++position) {
       pb::Point point = on_each_axis([&](const pb::SizeRange&) { return position; });
       if (!passed(point)) return point;
@@ -56,7 +58,7 @@ class Walk {
       if (!state_.hints().contains(0)) return question(0, top);
       if (const auto size = hinted(0); size && !passed(moved(top, 0, *size))) return moved(top, 0, *size);
     }
-    for (const std::int64_t size : ladder()) {
+    for (const std::int64_t size : is_brief_ ? std::vector<std::int64_t>() : ladder()) {
       pb::Point point = on_each_axis([&](const pb::SizeRange& range) { return position_of(range, size - 1) + 1; });
       if (!passed(point)) return point;
     }
@@ -132,6 +134,7 @@ class Walk {
 
   const google::protobuf::RepeatedPtrField<pb::SizeRange>& ranges_;
   const pb::RangeState& state_;
+  bool is_brief_;
 };
 
 }  // namespace

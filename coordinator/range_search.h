@@ -1,7 +1,8 @@
 // Chooses the sizes at which to attempt a task that has ranges, so as to find a failure and then the smallest one.
 //
 // It tries the smallest sizes, asks Z3 about a single range, and then climbs to the largest. From a failing point it
-// minimises one range after another, by Z3's hint where there is one and else by bisection.
+// minimises one range after another, by Z3's hint where there is one and else by bisection. For a task's `searches`,
+// whose launch has covered small sizes, it goes from Z3's answer straight to the largest.
 #pragma once
 
 #include <string>

@@ -6,6 +6,7 @@
 
 #include "common/problem.h"
 #include "common/text.h"
+#include "coordinator/further_search.h"
 #include "coordinator/refusal.h"
 #include "coordinator/reuse.h"
 #include "coordinator/scheduler.h"
@@ -178,7 +179,7 @@ void Scheduler::restart_task(const std::string& id) {
   pb::TaskState fresh;
   fresh.set_run(state.run());
   fresh.set_index(state.index());
-  *fresh.mutable_task() = state.task();
+  *fresh.mutable_task() = submitted_task(state);
   *fresh.mutable_usage() = state.usage();
   state = std::move(fresh);
   begin_task(id);

@@ -12,6 +12,7 @@
 #include "coordinator/answers.h"
 #include "coordinator/briefing.h"
 #include "coordinator/dialogues.h"
+#include "coordinator/further_search.h"
 #include "coordinator/range_search.h"
 #include "coordinator/reasoning.h"
 
@@ -70,8 +71,14 @@ class Graph {
     }
     if (task_.capture_only()) return captured(outcome);
     NextJobs next = join(take_in(job, outcome, cache), cache);
+    if (next.finished && state_.has_launch()) {
+      end_further_search(state_);
+      return next;
+    }
     if (next.finished && state_.has_agents()) *result_.mutable_agents() = report_on_agents(state_);
-    return next;
+    if (!next.finished || !wants_further_search(state_)) return next;
+    begin_further_search(state_);
+    return walk_on();
   }
 
  private:
@@ -262,7 +269,8 @@ class Graph {
 
   // This comes last, so that it never delays a refutation.
   NextJobs prove_a_single_launch() {
-    if (range().has_failing() || range().troubles() > 0 || range().evaluable().empty()) return end_walk();
+    const bool is_wanted = !state_.has_launch() && !range().has_failing() && range().troubles() == 0;
+    if (!is_wanted || range().evaluable().empty()) return end_walk();
     range().set_is_proving(true);
     const pb::Point point = range().evaluable(0);
     range().mutable_evaluable()->DeleteSubrange(0, 1);
@@ -312,6 +320,7 @@ class Graph {
       *result_.mutable_smallest() = smallest_of(task_, range());
       return wrap_up(range().failing());
     }
+    if (state_.has_launch()) return {{}, true};
     result_.MergeFrom(range().undecided());
     if (result_.verdict() != pb::UNKNOWN) return wrap_up({});
     pb::Problem& problem = *result_.mutable_problem();

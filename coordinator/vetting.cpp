@@ -56,7 +56,10 @@ void vet(const pb::Submit& submit) {
           fmt::format("a priority must be from -{0} to {0}", kHighestPriority));
   for (const auto& [index, task] : submit.tasks()) {
     require(task.timeout_seconds() >= 0, fmt::format("task {} has a time limit of {}", index, task.timeout_seconds()));
-    require(std::ranges::all_of(task.ranges(), is_range), fmt::format("task {} has a malformed range", index));
+    require(task.ranges().empty() || task.searches().empty(),
+            fmt::format("task {} has both ranges and searches", index));
+    require(std::ranges::all_of(task.ranges(), is_range) && std::ranges::all_of(task.searches(), is_range),
+            fmt::format("task {} has a malformed range", index));
   }
 }
 

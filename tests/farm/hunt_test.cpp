@@ -128,6 +128,56 @@ TEST_F(HuntTest, ALostReproducerLeavesTheVerdict) {
   EXPECT_EQ(result().verdict(), pb::REFUTED);
 }
 
+class FurtherSearchTest : public HuntTest {
+ protected:
+  FurtherSearchTest() {
+    add_range("T", 1, 1000000);
+    task.mutable_searches()->Swap(task.mutable_ranges());
+  }
+};
+
+TEST_F(FurtherSearchTest, AProofStandsIfTheLargestSizePasses) {
+  EXPECT_THAT(walk([](const Sizes&) { return false; }), ElementsAre(Sizes{1000000}));
+  EXPECT_EQ(result().verdict(), pb::PROVED);
+  EXPECT_TRUE(result().variants(0).has_acceptance());
+  EXPECT_EQ(result().searched().outcome(), pb::Searched::NONE_FOUND);
+  EXPECT_THAT(result().searched().reason(), HasSubstr("T=1000000"));
+}
+
+TEST_F(FurtherSearchTest, AFaultReplacesTheProofAndIsMinimised) {
+  walk([](const Sizes& sizes) { return sizes[0] >= 524289; }, 524289);
+  EXPECT_EQ(result().verdict(), pb::REFUTED);
+  EXPECT_EQ(result().searched().outcome(), pb::Searched::FOUND);
+  EXPECT_EQ(smallest(), Sizes{524289});
+  EXPECT_EQ(result().refutation().findings(0).reproducer(), "a reproducer");
+}
+
+TEST_F(FurtherSearchTest, ASizeThatDoesNotLoadLeavesTheProofAndSaysSo) {
+  submit();
+  drain([](const pb::Assignment& assignment, pb::Outcome& outcome) {
+    if (assignment.job().has_point()) outcome = outcome_of(make_problem(pb::ERROR, "too many tokens"));
+  });
+  EXPECT_EQ(result().verdict(), pb::PROVED);
+  EXPECT_EQ(result().searched().outcome(), pb::Searched::INCOMPLETE);
+  EXPECT_EQ(result().searched().reason(), "too many tokens (at T=1000000)");
+}
+
+TEST_F(FurtherSearchTest, ItFollowsAProofByReasoningAndAnUndecidedLaunch) {
+  has_open_integers = true;
+  for (const bool proves : {true, false}) {
+    has_rules = proves;
+    EXPECT_THAT(walk([](const Sizes&) { return false; }), ElementsAre(Sizes{1000000}));
+    EXPECT_EQ(result().verdict(), proves ? pb::PROVED : pb::UNKNOWN);
+    EXPECT_EQ(result().searched().outcome(), pb::Searched::NONE_FOUND);
+  }
+}
+
+TEST_F(FurtherSearchTest, ARefutedLaunchIsNotSearchedFurther) {
+  submit();
+  EXPECT_EQ(drain(faulty).back(), "reproduce");
+  EXPECT_FALSE(result().has_searched());
+}
+
 TEST_F(HuntTest, AShortRangeIsTriedWholeAndStillNotProved) {
   task.set_trust_kernel_only(true);
   add_range("N", 8, 32, 8);

@@ -56,6 +56,15 @@ TEST_F(SuiteTest, AMatrixGivesEveryCombinationAndTheFlagOverridesIt) {
   EXPECT_THAT(shown(read(yaml, {{"M", 9}, {"K", 8}})), ElementsAre("n K=8, M=9, N=x", "n K=8, M=9, N=y"));
 }
 
+TEST_F(SuiteTest, SearchTakesRangesBesideALaunch) {
+  const std::string yaml = "tasks:\n- {path: a.py, sizes: {T: 5}, search: {T: 1..9}}\n";
+  EXPECT_EQ(read(yaml).at(0).search, json({{"T", "1..9"}}));
+  EXPECT_TRUE(read(yaml, {{"T", "1..3"}}).at(0).search.empty());
+  EXPECT_THAT(error("tasks:\n- {path: a.py, search: {T: 9}}\n"), testing::HasSubstr("takes a range for T"));
+  EXPECT_THAT(error("tasks:\n- {path: a.py, sizes: {N: 1..4}, search: {T: 1..9}}\n"),
+              testing::HasSubstr("cannot have `search`"));
+}
+
 TEST_F(SuiteTest, ASolutionNamesItsProblemAndMayHaveTuplesAsSizes) {
   put("problem.py", "class Model: ...\n");
   const auto tasks = read(
