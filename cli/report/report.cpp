@@ -4,24 +4,27 @@
 #include <array>
 #include <system_error>
 
+#include "cli/report/formats.h"
 #include "common/files.h"
 #include "common/text.h"
 
 namespace lark {
 namespace {
 
-using Document = nlohmann::ordered_json;
+using reports::Document;
 
-std::string results_json(const Document& document) {
-  return document.dump(2, ' ', false, Document::error_handler_t::replace) + "\n";
-}
+std::string results_json(const Document& document) { return reports::dumped(document, 2) + "\n"; }
 
 struct ReportFile {
   const char* name;
   std::string (*render)(const Document&);
 };
 
-constexpr std::array kReportFiles = {ReportFile{"results.json", results_json}};
+constexpr std::array kReportFiles = {
+    ReportFile{"results.json", results_json},     ReportFile{"results.sarif", reports::sarif_log},
+    ReportFile{"junit.xml", reports::junit_xml},  ReportFile{"summary.md", reports::markdown_summary},
+    ReportFile{"index.html", reports::html_page},
+};
 
 [[noreturn]] void cannot_report(const fs::path& path, const std::string& cause) {
   throw InputError("cannot write the report here: " + cause, path);

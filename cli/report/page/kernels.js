@@ -1,0 +1,34 @@
+// Every kernel of the libraries, with the tasks that reach it.
+
+const TASKS_NAMED = 3;
+
+function kernelRow(kernel) {
+  const byUrgency = ranked(kernel.tasks, (task) => task.verdict !== kernel.verdict);
+  const links = byUrgency.slice(0, TASKS_NAMED).map((task) => html("a", { href: linkTo("result", task.id), title: task.title }, task.name));
+  const more = kernel.tasks.length - TASKS_NAMED;
+  return html(
+    "tr",
+    html("td.tight", badge(kernel.verdict)),
+    html("td.wide", html("div.mono.name", kernel.name), html("div.mono.soft", placeOf(kernel))),
+    html("td.tight.soft", distinct([kernel.library, languageName(kernel.language)]).join(" · ")),
+    html(
+      "td.wide",
+      joined(links, ", "),
+      more > 0 && soft(` and ${grouped(more)} more`),
+      UNDECIDED.includes(kernel.verdict) && html("div.soft", byUrgency[0]?.cause),
+    ),
+  );
+}
+
+function kernelsSection() {
+  const ordered = ranked(kernels, (kernel) => URGENCY.indexOf(kernel.verdict));
+  return new Section({
+    id: "kernels",
+    title: "Kernels",
+    about: "all that the libraries define, whether or not a task reaches them",
+    select: (matches) => ordered.filter(matches),
+    pageSize: 25,
+    draw: kernelRow,
+    frame: asTable("Verdict", "Kernel", "Library", "Tasks"),
+  });
+}
