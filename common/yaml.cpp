@@ -6,16 +6,18 @@
 #include <algorithm>
 #include <cstdlib>
 #include <set>
+#include <sstream>
 #include <system_error>
 
 #include "common/text.h"
+#include "common/text_encoding.h"
 #include "common/yaml_limits.h"
 
 namespace lark {
 namespace {
 
 // Line ends of any system become "\n", and a no-break space where YAML needs a space becomes one.
-// UTF-16, which has NUL bytes, is left to yaml-cpp.
+// Wide characters that no mark announced, which have NUL bytes, are left to yaml-cpp.
 std::string with_plain_spacing(const std::string& text) {
   if (text.find('\0') != std::string::npos) return text;
   std::string plain;
@@ -31,6 +33,18 @@ std::string with_plain_spacing(const std::string& text) {
   return plain;
 }
 
+// For a file that yaml-cpp has refused, since it blames other lines and causes.
+void refuse_tab_indents(const std::string& text, const fs::path& file) {
+  std::istringstream lines(text);
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    const std::size_t start = line.find_first_not_of(" \t");
+    if (start != std::string::npos && line[start] != '#' && line.find('\t') < start) {
+      throw InputError("not valid YAML: this line is indented with a tab (indent with spaces, not tabs)", file, number);
+    }
+  }
+}
+
 }  // namespace
 
 Yaml::Yaml(const YAML::Node& node, std::string file, std::string name, int line)
@@ -40,7 +54,7 @@ Yaml Yaml::load(const fs::path& file) {
   std::string text;
   std::vector<YAML::Node> documents;
   try {
-    text = with_plain_spacing(read_yaml_text(file));
+    text = with_plain_spacing(as_utf8(read_yaml_text(file), file));
     check_yaml_shape(text, file);
     for (const YAML::Node& document : YAML::LoadAll(text)) {
       if (!document.IsNull()) documents.push_back(document);
@@ -48,8 +62,8 @@ Yaml Yaml::load(const fs::path& file) {
   } catch (const std::system_error& error) {
     throw InputError("cannot read the file: " + error.code().message(), file);
   } catch (const YAML::Exception& error) {
-    const char* hint = text.find("\n\t") == std::string::npos ? "" : " (indent with spaces, not tabs)";
-    throw InputError("not valid YAML: " + error.msg + hint, file, error.mark.line + 1);
+    refuse_tab_indents(text, file);
+    throw InputError("not valid YAML: " + error.msg, file, error.mark.line + 1);
   }
   if (documents.size() > 1) throw InputError("a second YAML document starts here", file, documents[1].Mark().line + 1);
   return {documents.empty() ? YAML::Node() : documents[0], file, "the file", 1};
