@@ -1,8 +1,9 @@
 # The lark command.
+add_subdirectory(nightly)
 add_subdirectory(report)
 
 lark_library(lark_cli)
-target_link_libraries(lark_cli PUBLIC lark_agent_worker lark_coordinator lark_lean_worker lark_report)
+target_link_libraries(lark_cli PUBLIC lark_agent_worker lark_coordinator lark_lean_worker lark_nightly lark_report)
 
 add_executable(lark main.cpp)
 target_link_libraries(lark PRIVATE CLI11::CLI11 lark_cli)

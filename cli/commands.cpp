@@ -54,7 +54,7 @@ std::unique_ptr<TempFolder> replace_unwritable_cache(Config& config) {
 
 int run_verify_command(const Config& config, Invocation& invocation) {
   VerifyArguments& arguments = invocation.verify;
-  if (!invocation.run.run.empty()) return attach(config, {invocation.run.run, arguments.reproducers, arguments.json});
+  if (!invocation.run.run.empty()) return attach(config, {invocation.run.run, arguments.output});
   arguments.device_is_forced = invocation.flags.contains("device");
   return verify(config, arguments);
 }

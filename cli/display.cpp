@@ -7,7 +7,6 @@
 #include <iostream>
 
 #include "cli/report.h"
-#include "cli/reproducers.h"
 #include "cli/result_view.h"
 #include "common/signals.h"
 
@@ -40,13 +39,12 @@ void Display::show_result(std::size_t position) {
   std::cout << text_report(task, colour) << std::flush;
 }
 
-void Display::close(double seconds, const fs::path& reproducers) {
+void Display::close(const nlohmann::ordered_json& document, const std::string& last_words) {
   progress_.erase();
   if (stop_requested()) note("interrupted");
-  if (json_) std::cout << json_report(tasks_);
-  (json_ ? std::cerr : std::cout) << summary(tasks_, seconds);
+  if (json_) std::cout << json_text(document);
+  (json_ ? std::cerr : std::cout) << last_words;
   if (!std::cout.flush()) throw std::runtime_error("cannot write the results to stdout");
-  if (!reproducers.empty()) write_reproducers(tasks_, reproducers);
 }
 
 }  // namespace lark

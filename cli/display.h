@@ -16,8 +16,8 @@ class Display {
   RunObserver observer();
   void note(const std::string& text) { progress_.note(text); }
 
-  // Once every task has a result: prints the rest, and writes reproducers if a folder is given.
-  void close(double seconds, const fs::path& reproducers);
+  // Once every task has a result: prints the document if JSON is wanted, and the last words.
+  void close(const nlohmann::ordered_json& document, const std::string& last_words);
 
  private:
   void show_result(std::size_t position);

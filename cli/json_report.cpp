@@ -1,7 +1,11 @@
 // The output of --json. Scripts depend on these names: add fields, and rename none.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "cli/excerpts.h"
+#include "cli/identities.h"
+#include "cli/nightly/git.h"
 #include "cli/report.h"
 #include "cli/result_view.h"
 #include "cli/sizes.h"
@@ -32,11 +36,12 @@ Json array_of(const Items& items) {
   return array_of(items, [](const auto& item) { return item; });
 }
 
-Json launch_json(const pb::Launch& launch) {
+Json launch_json(const TaskEntry& task, const pb::Launch& launch) {
   return {{"kernel", launch.kernel()},
           {"file", shown_path(launch.file())},
           {"line", launch.line()},
-          {"grid", array_of(launch.grid())}};
+          {"grid", array_of(launch.grid())},
+          {"source", or_null(source_path(task, launch.file()))}};
 }
 
 // A wrapper that mixes languages goes by its first launch that is not Triton's.
@@ -97,6 +102,29 @@ void shorten_file(Json& place) {
   if (place.contains("file")) place["file"] = shown_path(place["file"]);
 }
 
+Json excerpts_json(const TaskEntry& task, const nlohmann::json& finding) {
+  const nlohmann::json& witness = finding.at("witness");
+  std::vector<const nlohmann::json*> places = {&finding};
+  if (witness.contains("accesses")) {
+    for (const nlohmann::json& access : witness.at("accesses")) places.push_back(&access);
+  }
+  if (witness.contains("origin")) places.push_back(&witness.at("origin"));
+  Json excerpts = Json::array();
+  std::set<std::pair<std::string, int>> seen;
+  for (const nlohmann::json* place : places) {
+    const std::string file = place->value("file", "");
+    const int line = place->value("line", 0);
+    const Passage passage = seen.emplace(file, line).second ? passage_of(task, file, line) : Passage();
+    if (passage.lines.empty()) continue;
+    excerpts.push_back({{"file", shown_path(file)},
+                        {"source", or_null(source_path(task, file))},
+                        {"line", line},
+                        {"first_line", passage.first_line},
+                        {"lines", passage.lines}});
+  }
+  return excerpts;
+}
+
 Json findings_json(const TaskEntry& task) {
   Json findings = Json::array();
   for (const nlohmann::json& finding : findings_of(task)) {
@@ -109,7 +137,10 @@ Json findings_json(const TaskEntry& task) {
          {"line", finding.at("line")},
          {"message", finding.at("message")},
          {"witness", witness},
-         {"reproducer", or_null(task.result->refutation().findings(static_cast<int>(findings.size())).reproducer())}});
+         {"reproducer", or_null(task.result->refutation().findings(static_cast<int>(findings.size())).reproducer())},
+         {"id", id_of(task, finding)},
+         {"source", or_null(source_path(task, finding.at("file")))},
+         {"excerpts", excerpts_json(task, finding)}});
   }
   return findings;
 }
@@ -123,11 +154,6 @@ Json searched_json(const pb::Searched& searched) {
   std::string outcome = lowercase(pb::Searched::Outcome_Name(searched.outcome()));
   std::ranges::replace(outcome, '_', '-');
   return {{"sizes", Json(sizes_of(searched))}, {"outcome", outcome}, {"reason", or_null(searched.reason())}};
-}
-
-Json library_json(const Library& library) {
-  if (library.pypi.empty()) return {{"name", or_null(library.name)}, {"path", library.checkout.string()}};
-  return {{"name", library.name}, {"pypi", library.pypi}, {"version", library.version}, {"sha256", library.sha256}};
 }
 
 Json rejected_plans_json(const pb::Result& result) {
@@ -146,46 +172,69 @@ Json result_json(const TaskEntry& task) {
   const pb::Problem& problem = result.problem();
   const bool accepted = is_accepted(result);
   const std::string reason = located(shown_path(problem.file()), problem.line(), cause_of(problem));
-  return {{"name", task.name},
-          {"path", task.path.string()},
-          {"language", language_json(description)},
-          {"verdict", verdict_name(result.verdict())},
-          {"scope", find_ranges(task.sizes).empty() ? "launch" : "range"},
-          {"sizes", Json(sizes_of(task))},
-          {"trust", accepted ? Json(result.variants(0).acceptance().trust()) : Json()},
-          {"findings", findings_json(task)},
-          {"device", task.device},
-          {"launches", array_of(description.launches(), launch_json)},
-          {"claim", or_null(description.claim())},
-          {"assumptions", assumptions_of(result)},
-          {"warnings", warnings_of(task)},
-          {"reason", result.has_problem() ? Json(reason) : Json()},
-          {"segments", count_segments(result)},
-          {"seconds", rounded(result.seconds())},
-          {"tokens", tokens_of(result.usage())},
-          {"cached", result.cached()},
-          {"problem", result.has_problem() ? problem_json(problem) : Json()},
-          {"smallest", result.has_smallest() ? smallest_json(task) : Json()},
-          {"searched", result.has_searched() ? searched_json(result.searched()) : Json()},
-          {"library", task.library ? library_json(*task.library) : Json()},
-          {"reference", or_null(task.reference.string())},
-          {"theorems", accepted ? array_of(result.variants(), theorem_json) : Json::array()},
-          {"rejected_plans", rejected_plans_json(result)},
-          {"route", accepted ? Json(route_name(result)) : Json()},
-          {"open_goals", array_of(problem.open_goals(), goal_json)},
-          {"proved_at", array_of(result.proved_at(), [&](const pb::Point& at) { return Json(sizes_at(task, at)); })},
-          {"usage", usage_json(result.usage())},
-          {"proved_by", accepted ? Json(authors_of(result)) : Json::array()},
-          {"rejected_hints", array_of(result.agents().rejections())},
-          {"analyses", array_of(result.agents().decisions(), decision_json)},
-          {"jobs", array_of(result.jobs(), job_json)}};
+  return {
+      {"id", id_of(task)},
+      {"name", task.name},
+      {"path", task.path.string()},
+      {"language", language_json(description)},
+      {"verdict", verdict_name(result.verdict())},
+      {"scope", find_ranges(task.sizes).empty() ? "launch" : "range"},
+      {"sizes", Json(sizes_of(task))},
+      {"trust", accepted ? Json(result.variants(0).acceptance().trust()) : Json()},
+      {"findings", findings_json(task)},
+      {"device", task.device},
+      {"launches", array_of(description.launches(), [&](const pb::Launch& each) { return launch_json(task, each); })},
+      {"claim", or_null(description.claim())},
+      {"assumptions", assumptions_of(result)},
+      {"warnings", warnings_of(task)},
+      {"reason", result.has_problem() ? Json(reason) : Json()},
+      {"segments", count_segments(result)},
+      {"seconds", rounded(result.seconds())},
+      {"tokens", tokens_of(result.usage())},
+      {"cached", result.cached()},
+      {"problem", result.has_problem() ? problem_json(problem) : Json()},
+      {"smallest", result.has_smallest() ? smallest_json(task) : Json()},
+      {"searched", result.has_searched() ? searched_json(result.searched()) : Json()},
+      {"library", task.library ? library_json(*task.library) : Json()},
+      {"reference", or_null(task.reference.string())},
+      {"theorems", accepted ? array_of(result.variants(), theorem_json) : Json::array()},
+      {"rejected_plans", rejected_plans_json(result)},
+      {"route", accepted ? Json(route_name(result)) : Json()},
+      {"open_goals", array_of(problem.open_goals(), goal_json)},
+      {"proved_at", array_of(result.proved_at(), [&](const pb::Point& at) { return Json(sizes_at(task, at)); })},
+      {"usage", usage_json(result.usage())},
+      {"proved_by", accepted ? Json(authors_of(result)) : Json::array()},
+      {"rejected_hints", array_of(result.agents().rejections())},
+      {"analyses", array_of(result.agents().decisions(), decision_json)},
+      {"jobs", array_of(result.jobs(), job_json)}};
 }
 
 }  // namespace
 
-std::string json_report(const std::vector<TaskEntry>& tasks) {
-  const Json report = {{"schema", kSchema}, {"results", array_of(tasks, result_json)}};
-  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+Json library_json(const Library& library) {
+  Json json = {{"name", or_null(library.name)}};
+  const auto add = [&](const char* key, const std::string& text) {
+    if (!text.empty()) json[key] = text;
+  };
+  add("pypi", library.pypi);
+  add("version", library.version);
+  add("sha256", library.sha256);
+  add("git", without_credentials(library.git));
+  add("ref", library.ref);
+  add("path", library.checkout);
+  add("commit", library.commit);
+  if (!library.commit.empty()) json["dirty"] = library.is_dirty;
+  return json;
 }
+
+Json results_document(const std::vector<TaskEntry>& tasks) {
+  return {{"schema", kSchema}, {"results", array_of(tasks, result_json)}};
+}
+
+std::string json_text(const Json& document) {
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string json_report(const std::vector<TaskEntry>& tasks) { return json_text(results_document(tasks)); }
 
 }  // namespace lark

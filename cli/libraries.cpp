@@ -1,11 +1,11 @@
-// Checkouts, the --library flag, and downloads through lark_verify.fetch.
+// Checkouts, repositories, and downloads through lark_verify.fetch.
 #include "cli/libraries.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
+#include "cli/nightly/git.h"
 #include "common/clock.h"
 #include "common/problem.h"
 #include "common/process.h"
@@ -23,51 +23,27 @@ bool exists(const fs::path& folder, const fs::path& name) {
   return fs::exists(folder / name, unreadable);
 }
 
-std::optional<fs::path> folder_with_package(const fs::path& checkout, const Library& library) {
-  std::string package = lowercase(library.pypi.empty() ? library.name : library.pypi);
+}  // namespace
+
+std::string as_package_name(const std::string& name) {
+  std::string package = lowercase(name);
   std::ranges::replace(package, '-', '_');
+  return package;
+}
+
+std::string package_of(const Library& library) {
+  return !library.package.empty() ? library.package
+                                  : as_package_name(library.pypi.empty() ? library.name : library.pypi);
+}
+
+std::optional<fs::path> folder_with_package(const fs::path& checkout, const Library& library) {
+  const std::string package = package_of(library);
   if (package.empty()) return std::nullopt;
   if (checkout.filename() == package && exists(checkout, "__init__.py")) return checkout.parent_path();
   for (const fs::path& folder : {checkout / "python", checkout / "src", checkout}) {
     if (exists(folder, package)) return folder;
   }
   return std::nullopt;
-}
-
-}  // namespace
-
-void replace_library(const std::string& flag, std::vector<TaskEntry>& tasks) {
-  const std::size_t equals = exists(".", flag) ? std::string::npos : flag.find('=');
-  const std::string name = equals == std::string::npos ? "" : flag.substr(0, equals);
-  const std::string path = equals == std::string::npos ? flag : flag.substr(equals + 1);
-  if (!fs::is_directory(path)) throw InputError(fmt::format("--library: '{}' is not a folder", path));
-  const fs::path checkout = fs::canonical(path);
-
-  std::set<std::string> names;
-  for (const TaskEntry& task : tasks) {
-    if (task.library && !task.library->name.empty()) names.insert(task.library->name);
-  }
-  bool used = false;
-  for (TaskEntry& task : tasks) {
-    const bool fits = !task.library   ? name.empty() || names.empty()
-                      : !name.empty() ? task.library->name == name
-                                      : names.size() <= 1 || folder_with_package(checkout, *task.library);
-    if (!fits) continue;
-    used = true;
-    const auto root = task.library ? folder_with_package(checkout, *task.library) : std::nullopt;
-    Library library;
-    library.name = task.library ? task.library->name : name;
-    if (task.library) {
-      library.flags = task.library->flags;
-      library.sources = task.library->sources;
-    }
-    library.checkout = root.value_or(checkout);
-    task.library = library;
-  }
-  if (used) return;
-  if (!name.empty()) throw InputError("--library: " + unknown_word("library", name, {names.begin(), names.end()}));
-  throw InputError(fmt::format("--library: '{}' holds none of the packages {}; say which it replaces, as NAME=PATH",
-                               path, fmt::join(names, ", ")));
 }
 
 fs::path root_in_checkout(const Library& library) {
@@ -78,65 +54,113 @@ fs::path root_in_checkout(const Library& library) {
   return checkout;
 }
 
-std::optional<pb::Problem> LibraryRoots::locate(TaskEntry& task) {
-  if (!task.library) return std::nullopt;
-  const auto root = find(*task.library);
-  if (const auto* problem = std::get_if<pb::Problem>(&root)) return *problem;
-  task.library_root = std::get<fs::path>(root);
-  for (const Library& library : task.required) {
-    const auto other = find(library);
-    if (const auto* problem = std::get_if<pb::Problem>(&other)) return *problem;
-    task.required_roots.push_back(std::get<fs::path>(other));
-  }
-  return std::nullopt;
+fs::path top_of_library(const fs::path& root) {
+  return root.filename() == "python" || root.filename() == "src" ? root.parent_path() : root;
 }
 
-std::variant<fs::path, pb::Problem> LibraryRoots::find(const Library& library) {
-  if (library.pypi.empty()) {
-    if (std::error_code unreadable; fs::is_directory(library.checkout, unreadable)) return root_in_checkout(library);
-    return make_problem(pb::ERROR,
-                        fmt::format("library '{}': {} is not a folder", library.name, library.checkout.string()),
-                        library.file, library.line);
+std::optional<pb::Problem> LibraryRoots::locate(TaskEntry& task) try {
+  if (!task.library) return std::nullopt;
+  task.library_root = root_of(*task.library);
+  for (Library& library : task.required) task.required_roots.push_back(root_of(library));
+  return std::nullopt;
+} catch (const InputError& error) {
+  return make_problem(pb::ERROR, error.what(), error.file, error.line);
+}
+
+fs::path LibraryRoots::root_of(Library& library) {
+  const std::string source = !library.pypi.empty()  ? library.pypi + " " + library.version + " " + library.sha256
+                             : !library.git.empty() ? library.git + " " + library.ref
+                                                    : library.checkout.string();
+  const std::string key = library.name + '\0' + source;
+  if (!found_.contains(key)) {
+    Found found{library, {}, {}};
+    try {
+      found.root = look_for(found.library);
+    } catch (const InputError& error) {
+      found.trouble = error.what();
+    }
+    found_.emplace(key, found);
   }
-  const std::string release = fmt::format("{} {} {}", library.pypi, library.version, library.sha256);
-  if (!releases_.contains(release)) {
-    releases_.emplace(release, fetch(library, {library.pypi, library.version, library.sha256}));
+  const Found& found = found_.at(key);
+  if (found.root.empty()) throw InputError(found.trouble, library.file, library.line);
+  library.version = found.library.version;
+  library.sha256 = found.library.sha256;
+  library.commit = found.library.commit;
+  library.is_dirty = found.library.is_dirty;
+  library.checkout = found.library.checkout;
+  library.hold = found.library.hold;
+  return found.root;
+}
+
+fs::path LibraryRoots::look_for(Library& library) const {
+  if (!library.pypi.empty()) return fetch_release(library);
+  if (!library.git.empty()) {
+    const GitCheckout tree =
+        check_out(config_.cache_dir, library.git, library.ref, announcing(without_credentials(library.git)));
+    library.checkout = tree.folder;
+    library.commit = tree.commit;
+    library.hold = tree.hold;
+    Library named = library;
+    if (package_of(named).empty()) named.package = as_package_name(repository_name(library.git));
+    return root_in_checkout(named);
   }
-  return releases_.at(release);
+  if (std::error_code unreadable; !fs::is_directory(library.checkout, unreadable)) {
+    throw InputError(fmt::format("library '{}': {} is not a folder", library.name, library.checkout.string()));
+  }
+  const fs::path root = root_in_checkout(library);
+  const fs::path top = top_of_library(root);
+  if (const auto state = git_state_of(exists(top, ".git") ? top : library.checkout)) {
+    library.commit = state->commit;
+    library.version = state->version;
+    library.is_dirty = state->is_dirty;
+  }
+  return root;
+}
+
+fs::path LibraryRoots::fetch_release(Library& library) const {
+  if (library.sha256.empty()) {
+    const std::string like = library.like_sha256.empty() ? "-" : library.like_sha256;
+    library.sha256 = fetch(library, {"--choose", library.pypi, library.version, like});
+  }
+  return fetch(library, {library.pypi, library.version, library.sha256});
 }
 
 std::optional<fs::path> LibraryRoots::tvm_ffi() {
   Library library;
   library.pypi = "tvm-ffi";
-  if (!releases_.contains(library.pypi)) releases_.emplace(library.pypi, fetch(library, {"--tvm-ffi"}));
-  const auto* root = std::get_if<fs::path>(&releases_.at(library.pypi));
-  return root == nullptr ? std::nullopt : std::optional(*root);
+  try {
+    if (!tvm_ffi_) tvm_ffi_ = fetch(library, {"--tvm-ffi"});
+  } catch (const InputError&) {
+    tvm_ffi_ = fs::path();
+  }
+  return tvm_ffi_->empty() ? std::nullopt : tvm_ffi_;
 }
 
-std::variant<fs::path, pb::Problem> LibraryRoots::fetch(const Library& library,
-                                                        const std::vector<std::string>& release) const {
+std::function<bool()> LibraryRoots::announcing(const std::string& what) const {
+  // What is in the cache is found at once, and is not worth a line.
+  return [this, what, watch = Stopwatch(), announced = std::make_shared<bool>()] {
+    if (watch.seconds() > kQuietSeconds && !std::exchange(*announced, true)) announce_("getting " + what);
+    return stop_requested();
+  };
+}
+
+std::string LibraryRoots::fetch(const Library& library, const std::vector<std::string>& release) const {
   const fs::path folder = config_.cache_dir / "libraries";
   fs::create_directories(folder);
   Command command = python_command(config_.home, folder, {"-m", "lark_verify.fetch"});
   command.arguments.insert(command.arguments.end(), release.begin(), release.end());
   command.arguments.push_back(folder);
-  // A release that is in the cache is found at once, and is not worth a line.
-  const auto cancelled = [&, watch = Stopwatch(), announced = false]() mutable {
-    if (watch.seconds() > kQuietSeconds && !std::exchange(announced, true)) {
-      announce_(trim(fmt::format("getting {} {}", library.pypi, library.version)));
-    }
-    return stop_requested();
-  };
-  const Finished python = run_limited(command, {.seconds = kFetchSeconds, .cancelled = cancelled});
-  if (python.succeeded()) return fs::path(trim(python.output));
+  const std::string name = trim(library.pypi + " " + library.version);
+  const Finished python = run_limited(command, {.seconds = kFetchSeconds, .cancelled = announcing(name)});
+  if (python.succeeded()) return trim(python.output);
 
   // Its one line of complaint comes last.
   std::string message = trim(python.errors);
   message.erase(0, message.rfind('\n') + 1);
   if (python.reason != Finished::Reason::kEnded || message.empty()) {
-    message = fmt::format("the download of {} {} did not finish", library.pypi, library.version);
+    message = fmt::format("the download of {} did not finish", name);
   }
-  return make_problem(pb::ERROR, message, library.file, library.line);
+  throw InputError(message);
 }
 
 }  // namespace lark

@@ -64,7 +64,7 @@ class CommandLine {
     CLI::App& command = *app_.add_subcommand("verify", "Prove task files, folders of tasks, and suites");
     CLI::Option* paths = add_task_arguments(command);
     command.add_flag("--detach", call_.verify.detach, "Submit to --coordinator, print the run's id, and return")
-        ->excludes("--reproducers");
+        ->excludes("--reproducers", "--report", "--baseline");
     CLI::Option* attach = command.add_option("--attach", call_.run.run, "Follow a run that was submitted before")
                               ->type_name("RUN")
                               ->check(needs_value);
@@ -76,7 +76,7 @@ class CommandLine {
   }
 
   static void refuse_task_options(const CLI::App& command) {
-    std::set<std::string> allowed = {"--attach", "--json", "--reproducers", "--config"};
+    std::set<std::string> allowed = {"--attach", "--json", "--reproducers", "--report", "--baseline", "--config"};
     for (const Option& option : options()) {
       if ((option.commands & kStatus) != 0) allowed.insert(option.flag());
     }
@@ -119,10 +119,10 @@ class CommandLine {
 
   void add_run_commands() {
     CLI::App& status = *app_.add_subcommand("status", "Show a farm's runs, queues and workers, or one run's tasks");
-    status.add_flag("--json", call_.run.json, "Print the status as JSON");
+    status.add_flag("--json", call_.run.output.json, "Print the status as JSON");
     add_run_arguments(status);
     CLI::App& report = *app_.add_subcommand("report", "Print a run's results so far");
-    add_report_arguments(report, call_.run.reproducers, call_.run.json);
+    add_report_arguments(report, call_.run.output);
     add_run_arguments(report)->required();
     add_run_arguments(*app_.add_subcommand("cancel", "End a run; its unfinished tasks become unknown"))->required();
   }
@@ -165,11 +165,13 @@ class CommandLine {
     command.add_option("--reference", verify.reference, "The KernelBench problem that each PATH is a solution to")
         ->type_name("PROBLEM");
     add_sizes(command, verify.sizes);
-    add_list(command, "--library", "[NAME=]PATH", verify.libraries,
-             "Use this checkout in place of the suite's library");
+    add_list(command, "--library", "[NAME=]SOURCE", verify.libraries,
+             "Use this in place of the suite's library: PATH, PROJECT==VERSION or git+URL[@REF]");
+    add_list(command, "--only", "GLOB", verify.filter.only, "Verify only the tasks whose names match");
+    add_list(command, "--skip", "GLOB", verify.filter.skip, "Leave out the tasks whose names match");
     add_list(command, "--files", "PATH", verify.files, "A further file or folder that the tasks may read");
     add_list(command, "--env", "NAME[=VALUE]", verify.env, "An environment variable that the tasks get");
-    add_report_arguments(command, verify.reproducers, verify.json);
+    add_report_arguments(command, verify.output);
     command.add_flag("--no-resume", verify.no_resume, "Start afresh, even if this command was interrupted before");
     return command.add_option("PATH", verify.paths, "Task files (.py), suites (.yaml) or folders")->type_name("");
   }
@@ -180,9 +182,17 @@ class CommandLine {
     return command.add_option("RUN", call_.run.run, "The id that verify printed")->type_name("")->check(needs_value);
   }
 
-  static void add_report_arguments(CLI::App& command, std::string& reproducers, bool& json) {
-    command.add_option("--reproducers", reproducers, "Write a Python file that shows each finding")->type_name("DIR");
-    command.add_flag("--json", json, "Print the results as JSON on stdout, and nothing else there");
+  static void add_report_arguments(CLI::App& command, OutputArguments& output) {
+    command.add_option("--report", output.report, "Write the results as HTML, JSON, SARIF, JUnit XML and Markdown")
+        ->type_name("DIR")
+        ->check(needs_value);
+    command
+        .add_option("--baseline", output.baseline, "Fail only on what got worse since these results, or the last run")
+        ->type_name("FILE|last")
+        ->check(needs_value);
+    command.add_option("--reproducers", output.reproducers, "Write a Python file that shows each finding")
+        ->type_name("DIR");
+    command.add_flag("--json", output.json, "Print the results as JSON on stdout, and nothing else there");
   }
 
   static void add_sizes(CLI::App& command, std::vector<std::string>& sizes) {

@@ -1,15 +1,40 @@
 // Between task entries and the manifest.
 #include "cli/manifest.h"
 
+#include <map>
 #include <stdexcept>
 
 #include "cli/excerpts.h"
+#include "cli/nightly/git.h"
 #include "cli/sizes.h"
 
 namespace lark {
 namespace {
 
 constexpr std::uint32_t kManifestFormat = 1;
+
+void store_waivers(const std::vector<Waiver>& waivers, pb::Manifest::Waivers& list) {
+  for (const Waiver& waiver : waivers) {
+    pb::Manifest::Waiver& stored = *list.add_waivers();
+    stored.set_task(waiver.task);
+    stored.set_kind(waiver.kind);
+    stored.set_finding(waiver.finding);
+    stored.set_verdict(waiver.verdict);
+    stored.set_reason(waiver.reason);
+    stored.set_file(waiver.file);
+    stored.set_line(waiver.line);
+    stored.set_covers_deselected(waiver.covers_deselected);
+  }
+}
+
+Waivers stored_waivers(const pb::Manifest::Waivers& list) {
+  auto waivers = std::make_shared<std::vector<Waiver>>();
+  for (const pb::Manifest::Waiver& stored : list.waivers()) {
+    waivers->push_back({stored.task(), stored.kind(), stored.finding(), stored.verdict(), stored.reason(),
+                        stored.file(), stored.line(), stored.covers_deselected()});
+  }
+  return waivers;
+}
 
 }  // namespace
 
@@ -18,8 +43,14 @@ pb::Manifest manifest_of(const std::vector<TaskEntry>& tasks) {
   manifest.set_format(kManifestFormat);
   std::error_code removed;
   manifest.set_folder(fs::current_path(removed).string());
+  std::map<Waivers, int> numbers = {{nullptr, 0}};
   for (const TaskEntry& task : tasks) {
     pb::Manifest::Entry& entry = *manifest.add_entries();
+    if (numbers.try_emplace(task.waivers, manifest.waivers_size() + 1).second) {
+      store_waivers(*task.waivers, *manifest.add_waivers());
+    }
+    entry.set_waivers(numbers.at(task.waivers));
+    entry.set_id(task.id);
     entry.set_name(task.name);
     entry.set_path(task.path.string());
     entry.set_reference(task.reference.string());
@@ -32,6 +63,10 @@ pb::Manifest manifest_of(const std::vector<TaskEntry>& tasks) {
       library.set_version(task.library->version);
       library.set_sha256(task.library->sha256);
       library.set_checkout(task.library->checkout.string());
+      library.set_git(without_credentials(task.library->git));
+      library.set_ref(task.library->ref);
+      library.set_commit(task.library->commit);
+      library.set_dirty(task.library->is_dirty);
     }
     entry.set_library_root(task.library_root.string());
     if (task.result) {
@@ -53,9 +88,13 @@ pb::Manifest parse_manifest(const std::string& bytes) {
 }
 
 std::vector<TaskEntry> tasks_of(const pb::Manifest& manifest) {
+  std::vector<Waivers> waivers = {nullptr};
+  for (const pb::Manifest::Waivers& list : manifest.waivers()) waivers.push_back(stored_waivers(list));
   std::vector<TaskEntry> tasks;
   for (const pb::Manifest::Entry& entry : manifest.entries()) {
     TaskEntry& task = tasks.emplace_back();
+    task.id = entry.id();
+    task.waivers = waivers.at(entry.waivers());
     task.name = entry.name();
     task.path = entry.path();
     task.reference = entry.reference();
@@ -68,6 +107,10 @@ std::vector<TaskEntry> tasks_of(const pb::Manifest& manifest) {
       library.version = entry.library().version();
       library.sha256 = entry.library().sha256();
       library.checkout = entry.library().checkout();
+      library.git = entry.library().git();
+      library.ref = entry.library().ref();
+      library.commit = entry.library().commit();
+      library.is_dirty = entry.library().dirty();
       task.library = library;
     }
     task.library_root = entry.library_root();

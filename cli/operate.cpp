@@ -3,10 +3,8 @@
 
 #include <iostream>
 
-#include "cli/display.h"
+#include "cli/conclusion.h"
 #include "cli/remote_run.h"
-#include "cli/report.h"
-#include "cli/reproducers.h"
 #include "cli/run.h"
 #include "cli/status_report.h"
 #include "common/problem.h"
@@ -27,11 +25,11 @@ void finish_as_unfinished(Run& run) {
 }
 
 int print_run(const Config& config, const RunArguments& arguments, bool waits) {
-  if (!arguments.reproducers.empty()) prepare_reproducer_folder(arguments.reproducers);
+  const Conclusion conclusion(config, arguments.output);
   RunObserver observer;
   FarmLink link(config, [&] { return observer.cancelled(); });
   RemoteRun remote(link, arguments.run);
-  Display display(remote.tasks, arguments.json, waits);
+  Display display(remote.tasks, arguments.output.json, waits);
   observer = display.observer();
   Run run(remote.tasks, observer);
   run.join(arguments.run, remote.manifest);
@@ -40,9 +38,12 @@ int print_run(const Config& config, const RunArguments& arguments, bool waits) {
     waits ? run.follow(link) : finish_as_unfinished(run);
   });
   if (run.status().open_tasks() > 0) display.note("the run has not ended; " + how_to_return(config, arguments.run));
-  display.close(seconds_of(run.status()), arguments.reproducers);
+  const auto& only = remote.manifest.only();
+  const auto& skip = remote.manifest.skip();
+  const NameFilter filter{{only.begin(), only.end()}, {skip.begin(), skip.end()}};
+  const int status = conclusion.finish(remote.tasks, filter, run.status().started(), seconds_of(run.status()), display);
   die_of_stop_signal();
-  return exit_status(remote.tasks);
+  return status;
 }
 
 }  // namespace
@@ -81,13 +82,13 @@ int status(const Config& config, const RunArguments& arguments) {
   request.mutable_status();
   const pb::FarmStatus farm = link.call(request).status();
   if (arguments.run.empty()) {
-    std::cout << farm_status_report(farm, arguments.json);
+    std::cout << farm_status_report(farm, arguments.output.json);
   } else {
     RemoteRun remote(link, arguments.run);
     Run run(remote.tasks, {});
     run.join(arguments.run, remote.manifest);
     run.catch_up(link);
-    std::cout << run_status_report(farm, run.status(), remote.tasks, run.open(), arguments.json);
+    std::cout << run_status_report(farm, run.status(), remote.tasks, run.open(), arguments.output.json);
   }
   if (!std::cout.flush()) throw std::runtime_error("cannot write the status to stdout");
   return 0;

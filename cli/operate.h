@@ -4,14 +4,14 @@
 
 #include <string>
 
+#include "cli/output_arguments.h"
 #include "common/config.h"
 
 namespace lark {
 
 struct RunArguments {
   std::string run;
-  std::string reproducers;  // a folder, or empty
-  bool json = false;
+  OutputArguments output;
 };
 
 // `lark verify --attach`: prints what the run's submitter would have. To stop it leaves the run going.

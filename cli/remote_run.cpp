@@ -41,6 +41,7 @@ RemoteRun::RemoteRun(FarmLink& link, const std::string& id) : link_(link) {
   tasks = tasks_of(manifest);
   for (int i = 0; i < manifest.entries_size(); ++i) {
     tasks[i].quote = [this, i](const std::string& path, int line) { return quote(manifest.entries(i), path, line); };
+    tasks[i].fetch_source = [this, i](const std::string& path) { return source(manifest.entries(i), path); };
   }
   show_paths_from(manifest.folder());
 }
@@ -54,15 +55,23 @@ std::string RemoteRun::bundle(const std::string& hash) {
   return bundles_.at(hash);
 }
 
-std::optional<std::string> RemoteRun::quote(const pb::Manifest::Entry& entry, const std::string& path, int line) try {
-  if (entry.has_result()) return entry.excerpt();
-  const auto source = file_in_bundles(entry.files(), path, [this](const std::string& hash) { return bundle(hash); });
-  if (!source) return std::nullopt;
-  std::istringstream text(*source);
-  return excerpt_of(text, line);
+std::optional<std::string> RemoteRun::source(const pb::Manifest::Entry& entry, const std::string& path) try {
+  const auto [known, is_new] = sources_.try_emplace(entry.files().SerializeAsString() + path);
+  if (is_new) {
+    known->second = file_in_bundles(entry.files(), path, [this](const std::string& hash) { return bundle(hash); });
+  }
+  return known->second;
 } catch (const std::runtime_error& error) {
   spdlog::warn("cannot quote {}: {}", printable(path), error.what());
   return std::nullopt;
+}
+
+std::optional<std::string> RemoteRun::quote(const pb::Manifest::Entry& entry, const std::string& path, int line) {
+  if (entry.has_result()) return entry.excerpt();
+  const auto whole = source(entry, path);
+  if (!whole) return std::nullopt;
+  std::istringstream text(*whole);
+  return excerpt_of(text, line);
 }
 
 }  // namespace lark

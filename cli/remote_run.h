@@ -32,10 +32,12 @@ class RemoteRun {
 
  private:
   std::optional<std::string> quote(const pb::Manifest::Entry& entry, const std::string& path, int line);
+  std::optional<std::string> source(const pb::Manifest::Entry& entry, const std::string& path);
   std::string bundle(const std::string& hash);
 
   FarmLink& link_;
   std::map<std::string, std::string> bundles_;
+  std::map<std::string, std::optional<std::string>> sources_;  // by the bundles and the path
 };
 
 }  // namespace lark

@@ -8,6 +8,11 @@
 
 namespace lark {
 
+// `schema` and `results`. Conclusion adds what concerns the whole run.
+nlohmann::ordered_json results_document(const std::vector<TaskEntry>& tasks);
+nlohmann::ordered_json library_json(const Library& library);
+
+std::string json_text(const nlohmann::ordered_json& document);
 std::string json_report(const std::vector<TaskEntry>& tasks);
 
 // One result, in the manner of a compiler's message.

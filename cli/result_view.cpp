@@ -7,8 +7,10 @@
 #include <set>
 
 #include "agent_worker/proof_file.h"
+#include "cli/libraries.h"
 #include "cli/report.h"
 #include "cli/sizes.h"
+#include "common/bundle.h"
 #include "common/finding.h"
 #include "common/text.h"
 #include "common/usage.h"
@@ -41,8 +43,14 @@ std::string shown_path(const std::string& path) {
 
 std::string short_path(const TaskEntry& task, const std::string& path) {
   const std::string root = task.library_root / "";
-  const bool downloaded = task.library && !task.library->pypi.empty() && path.starts_with(root);
+  const bool downloaded =
+      task.library && !(task.library->pypi + task.library->git).empty() && root.size() > 1 && path.starts_with(root);
   return downloaded ? path.substr(root.size()) : shown_path(path);
+}
+
+std::string source_path(const TaskEntry& task, const std::string& path) {
+  const fs::path top = top_of_library(task.library_root);
+  return !top.empty() && is_within(path, top) ? fs::path(path).lexically_relative(top).string() : "";
 }
 
 nlohmann::json sizes_of(const TaskEntry& task) {

@@ -19,6 +19,8 @@ void show_paths_from(const fs::path& folder);
 std::string shown_path(const std::string& path);
 // The same for a terminal, where a downloaded library's file is named from the library's root.
 std::string short_path(const TaskEntry& task, const std::string& path);
+// From the top of the task's library, or empty for a file outside it.
+std::string source_path(const TaskEntry& task, const std::string& path);
 
 // All sizes once capture has told us the defaults, else those that were asked for. A range stays a range.
 nlohmann::json sizes_of(const TaskEntry& task);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cli/nightly/git.h"
 #include "cli/sizes.h"
 #include "common/config.h"
 #include "common/problem.h"
@@ -72,7 +73,7 @@ std::size_t weight_of(const TaskEntry& task) {
   std::size_t weight = task.sizes.size() * kStringWeight + sizes_as_json(task.sizes).size();
   const auto add = [&](const std::string& text) { weight += kStringWeight + text.size(); };
   const auto add_library = [&](const Library& library) {
-    add(library.name + library.pypi + library.version + library.checkout.string());
+    add(library.name + library.pypi + library.version + library.git + library.ref + library.checkout.string());
     std::ranges::for_each(library.flags, add);
     std::ranges::for_each(library.sources, add);
   };
@@ -85,7 +86,7 @@ std::size_t weight_of(const TaskEntry& task) {
 }
 
 Fields library_fields(const Yaml& library) {
-  return library.fields({"pypi", "version", "sha256", "path", "flags", "sources", "requires"});
+  return library.fields({"pypi", "version", "sha256", "path", "git", "ref", "flags", "sources", "requires"});
 }
 
 // Removes an optional key that has one value or a list of them.
@@ -102,7 +103,7 @@ class SuiteReader {
 
   std::vector<TaskEntry> read() {
     const Yaml root = Yaml::load(file_);
-    const Fields fields = root.fields({"format", "libraries", "library", "device", "env", "files", "tasks"});
+    const Fields fields = root.fields({"format", "libraries", "library", "device", "env", "files", "tasks", "waivers"});
     if (fields.contains("format")) check_format(fields.at("format"));
     if (fields.contains("libraries")) {
       for (const auto& [name, value] : fields.at("libraries").entries()) libraries_[name] = read_library(name, value);
@@ -111,6 +112,7 @@ class SuiteReader {
     TaskEntry defaults;
     if (libraries_.size() == 1) defaults.library = libraries_.begin()->second;
     read_settings(fields, defaults);
+    if (fields.contains("waivers")) defaults.waivers = read_waivers(fields.at("waivers"), file_);
     if (fields.contains("tasks") && !fields.at("tasks").is_empty()) {
       for (const Yaml& item : fields.at("tasks").items()) read_task(item, defaults);
     }
@@ -128,8 +130,18 @@ class SuiteReader {
     library.name = name;
     library.file = file_;
     library.line = value.line();
-    if (fields.size() != (fields.contains("path") ? 1 : 3)) {
-      value.fail(fmt::format("library '{}' needs either `path`, or all of `pypi`, `version` and `sha256`", name));
+    const bool has_ref = fields.contains("ref");
+    if (has_ref && !fields.contains("git")) fields.at("ref").fail("'ref' needs `git`, the repository's URL");
+    if (fields.size() != (has_ref ? 2 : fields.contains("path") || fields.contains("git") ? 1 : 3)) {
+      value.fail(
+          fmt::format("library '{}' needs either `path`, or `git`, or all of `pypi`, `version` and `sha256`", name));
+    }
+    if (fields.contains("git")) {
+      const std::string url = fields.at("git").text();
+      library.git = !is_git_url(url) ? fs::weakly_canonical(fs::absolute(fields.at("git").path())).string()
+                                     : url.substr(url.starts_with("git+") ? 4 : 0);
+      if (has_ref) library.ref = fields.at("ref").text();
+      return library;
     }
     if (fields.contains("path")) {
       library.checkout = fields.at("path").path();

@@ -10,6 +10,7 @@
 #include "cli/suite.h"
 #include "common/problem.h"
 #include "common/text.h"
+#include "common/text_encoding.h"
 
 namespace lark {
 namespace {
@@ -21,22 +22,21 @@ bool is_yaml(const fs::path& file) {
 
 // Of a file that is too large to be a task, only the first.
 std::vector<std::string> lines_of(const fs::path& file) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   std::error_code unreadable;
   std::string start(std::min<std::uintmax_t>(fs::file_size(file, unreadable), kLargestTaskFile), '\0');
   start.resize(std::ifstream(file).read(start.data(), static_cast<std::streamsize>(start.size())).gcount());
+  start = as_utf8(start, file);
+  std::ranges::replace(start, '\r', '\n');
   std::istringstream in(start);
   std::vector<std::string> lines;
-  for (std::string line; std::getline(in, line);) {
-    lines.push_back(line.starts_with(kByteOrderMark) ? line.substr(kByteOrderMark.size()) : line);
-  }
+  for (std::string line; std::getline(in, line);) lines.push_back(line);
   return lines;
 }
 
 // Whether a line of Python defines, assigns or imports a name at the top level. `keyword` is "def" or "class".
 bool binds(std::string line, const std::string& keyword, const std::string& name) {
   line = line.substr(0, line.find('#'));
-  std::ranges::replace_if(line, [](char c) { return c == ',' || c == '\r'; }, ' ');
+  std::ranges::replace(line, ',', ' ');
   const std::size_t imported = line.starts_with("from ") ? line.find(" import ") : std::string::npos;
   return line.starts_with(keyword + " " + name + "(") || line.starts_with(keyword + " " + name + ":") ||
          line.starts_with(name + " =") || line.starts_with(name + "=") ||
@@ -56,7 +56,11 @@ bool looks_like_solution(const fs::path& file) {
 }
 
 bool looks_like_suite(const fs::path& file) {
-  const auto lists_tasks = [](const std::string& line) { return lowercase(line).starts_with("tasks:"); };
+  const auto lists_tasks = [](const std::string& line) {
+    std::string key = line.substr(0, line.find(':'));
+    std::erase_if(key, [](char c) { return c == '"' || c == '\''; });
+    return line.find(':') != std::string::npos && !line.starts_with(' ') && lowercase(trim(key)) == "tasks";
+  };
   return is_yaml(file) && std::ranges::any_of(lines_of(file), lists_tasks);
 }
 
@@ -89,10 +93,10 @@ class Collector {
       if (path.extension() != ".py") throw InputError("this is neither a task (.py) nor a suite (.yaml)", path);
       add_task(path, path.stem());
     } catch (const InputError& error) {
-      add_task(path, path.stem()).result = result_of(make_problem(pb::ERROR, error.what(), error.file, error.line));
+      add_bad_path(path, make_problem(pb::ERROR, error.what(), error.file, error.line));
     } catch (const fs::filesystem_error& error) {
       const std::string message = "cannot read it: " + error.code().message();
-      add_task(path, path.stem()).result = result_of(make_problem(pb::ERROR, message, path));
+      add_bad_path(path, make_problem(pb::ERROR, message, path));
     }
   }
 
@@ -106,6 +110,12 @@ class Collector {
     task.reference = reference_;
     task.sizes = sizes_;
     return task;
+  }
+
+  void add_bad_path(const fs::path& path, const pb::Problem& problem) {
+    TaskEntry& task = add_task(path, path.stem());
+    task.result = result_of(problem);
+    task.is_bad_path = true;
   }
 
   void add_suite(const fs::path& file) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cli/finding_text.h"
+#include "cli/identities.h"
 #include "cli/report.h"
 #include "cli/result_view.h"
 #include "cli/sizes.h"
@@ -62,6 +63,7 @@ void add_refutation(std::string& report, const TaskEntry& task) {
   const pb::Result& result = *task.result;
   for (const nlohmann::json& finding : findings_of(task)) {
     for (const std::string& line : describe_finding(task, finding)) add_line(report, line);
+    add_line(report, "finding: " + id_of(task, finding));
   }
   if (result.has_smallest()) {
     add_line(report,

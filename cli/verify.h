@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/nightly/name_filter.h"
+#include "cli/output_arguments.h"
 #include "common/config.h"
 
 namespace lark {
@@ -14,10 +16,10 @@ struct VerifyArguments {
   std::vector<std::string> libraries;
   std::vector<std::string> files;
   std::vector<std::string> env;
-  std::string reference;    // a KernelBench problem, or empty
-  std::string reproducers;  // a folder, or empty
-  std::string out;          // for `lark export`, the folder for certificates
-  bool json = false;
+  std::string reference;  // a KernelBench problem, or empty
+  std::string out;        // for `lark export`, the folder for certificates
+  NameFilter filter;
+  OutputArguments output;
   bool detach = false;
   bool no_resume = false;
   bool device_is_forced = false;  // given as a flag, so it overrides the suites

@@ -135,7 +135,7 @@ TEST_F(SuiteTest, ErrorsGivePlaceAndCause) {
   EXPECT_EQ(error(two_libraries + "- {path: a.py, library: vlm}"),
             "suite.yaml:7: unknown library 'vlm'; did you mean 'vllm'?");
   EXPECT_EQ(error("libraries:\n  v: {pypi: v, version: 1}"),
-            "suite.yaml:2: library 'v' needs either `path`, or all of `pypi`, `version` and `sha256`");
+            "suite.yaml:2: library 'v' needs either `path`, or `git`, or all of `pypi`, `version` and `sha256`");
   EXPECT_EQ(error("tasks:\n- {path: a.py, sizes: {M: [1]}}"),
             "suite.yaml:2: size M is a list; put lists of sizes under `matrix`");
   EXPECT_EQ(error("tasks:\n- {path: a.py, matrix: {M: []}}"), "suite.yaml:2: size M has no values");

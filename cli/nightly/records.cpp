@@ -1,0 +1,93 @@
+// Reads results as JSON has them.
+#include "cli/nightly/records.h"
+
+#include <algorithm>
+
+#include "common/files.h"
+#include "common/text.h"
+
+namespace lark {
+namespace {
+
+// Null if it is missing.
+const Document& member_of(const Document& object, const std::string& key) {
+  static const Document kNull;
+  return object.contains(key) ? object.at(key) : kNull;
+}
+
+Document with_keys(const Document& object, std::initializer_list<const char*> keys) {
+  Document part = Document::object();
+  for (const char* key : keys) {
+    if (object.contains(key)) part[key] = object.at(key);
+  }
+  return part;
+}
+
+}  // namespace
+
+std::string without_line_numbers(std::string text) {
+  for (std::size_t at = text.find(':'); at != std::string::npos; at = text.find(':', at + 1)) {
+    const std::size_t end = std::min(text.find_first_not_of("0123456789", at + 1), text.size());
+    if (end > at + 1) text.erase(at, end - at);
+  }
+  return text;
+}
+
+std::string text_at(const Document& object, const std::string& key) {
+  const Document& value = member_of(object, key);
+  return value.is_null() ? "" : value.get<std::string>();
+}
+
+TaskRecord::TaskRecord(const Document& result)
+    : id(text_at(result, "id")),
+      name(result.at("name").get<std::string>()),
+      path(text_at(result, "path")),
+      device(text_at(result, "device")),
+      library(text_at(member_of(result, "library"), "name")),
+      verdict(result.at("verdict").get<std::string>()),
+      trust(text_at(result, "trust")),
+      claim(text_at(result, "claim")),
+      sizes(result.value("sizes", Document::object()).get<nlohmann::json::object_t>()) {
+  if (const Document& search = member_of(result, "searched"); text_at(search, "outcome") == "none-found") {
+    searched = search.at("sizes").get<nlohmann::json::object_t>();
+  }
+  for (const Document& launch : member_of(result, "launches")) {
+    const std::string kernel = text_at(launch, "kernel");
+    kernels.insert(trim(kernel.substr(0, kernel.find('<'))));
+  }
+  for (const Document& assumption : member_of(result, "assumptions")) {
+    assumptions.push_back(assumption.get<std::string>());
+  }
+  for (const Document& finding : member_of(result, "findings")) {
+    findings.push_back({.id = text_at(finding, "id"),
+                        .kind = text_at(finding, "kind"),
+                        .file = fs::path(text_at(finding, "file")).filename(),
+                        .line = finding.value("line", 0),
+                        .buffer = without_line_numbers(text_at(member_of(finding, "witness"), "buffer")),
+                        .message = without_line_numbers(text_at(finding, "message"))});
+  }
+}
+
+Document abridged_result(const Document& result) {
+  Document part = with_keys(result, {"id", "name", "path", "device", "library", "verdict", "trust", "claim", "sizes",
+                                     "searched", "assumptions"});
+  for (const Document& launch : member_of(result, "launches")) {
+    part["launches"].push_back(with_keys(launch, {"kernel"}));
+  }
+  for (const Document& finding : member_of(result, "findings")) {
+    Document kept = with_keys(finding, {"id", "kind", "file", "line", "message"});
+    kept["witness"] = with_keys(member_of(finding, "witness"), {"buffer"});
+    part["findings"].push_back(kept);
+  }
+  return part;
+}
+
+bool was_cut_short(const Document& result) {
+  const std::string verdict = text_at(result, "verdict");
+  if (verdict == "error") return member_of(result, "jobs").empty() && !result.value("cached", false);
+  const std::string reason = text_at(result, "reason");
+  return verdict == "unknown" &&
+         (reason == "interrupted" || reason == "cancelled" || reason.starts_with("not finished yet"));
+}
+
+}  // namespace lark

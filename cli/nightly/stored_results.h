@@ -1,0 +1,13 @@
+// Reads the results that an earlier run wrote.
+#pragma once
+
+#include "cli/nightly/judge.h"
+#include "common/files.h"
+
+namespace lark {
+
+// The path is the output of --json, a report's results.json, or the report's folder. Both throw InputError.
+Document read_results(const fs::path& path);
+Baseline read_baseline(const fs::path& path);
+
+}  // namespace lark
