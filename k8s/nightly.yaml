@@ -1,3 +1,11 @@
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: nightly, namespace: lark}
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 16Gi}
+---
 apiVersion: batch/v1
 kind: CronJob
 metadata: {name: nightly, namespace: lark}
@@ -11,7 +19,7 @@ spec:
   jobTemplate:
     spec:
       activeDeadlineSeconds: 72000
-      # A finding fails the job, and a second try would only find it again. An eviction does get one.
+      # A regression fails the job, and a second try would take it for the baseline. An eviction does get one.
       backoffLimit: 0
       podFailurePolicy:
         rules:
@@ -41,9 +49,12 @@ spec:
                 - --priority=-10
                 - --patience=3600
                 - --run-tokens=50000000
-                - suites/quickstart.yaml
-                - suites/cuda.yaml
-                - suites/cuda_more.yaml
+                - --library=vllm=git+https://github.com/vllm-project/vllm@main
+                - --library=sglang=git+https://github.com/sgl-project/sglang@main
+                - --baseline=last
+                - --report=/var/cache/lark/report
+                - suites/vllm.yaml
+                - suites/sglang.yaml
               resources:
                 requests: {cpu: 250m, memory: 1Gi, ephemeral-storage: 4Gi}
                 limits: {cpu: "2", memory: 4Gi}
@@ -58,4 +69,4 @@ spec:
           volumes:
             - {name: keys, secret: {secretName: client-key, defaultMode: 0440}}
             - {name: scratch, emptyDir: {sizeLimit: 4Gi}}
-            - {name: cache, emptyDir: {sizeLimit: 16Gi}}
+            - {name: cache, persistentVolumeClaim: {claimName: nightly}}

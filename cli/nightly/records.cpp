@@ -10,7 +10,7 @@ namespace lark {
 namespace {
 
 // Null if it is missing.
-const Document& member_of(const Document& object, const std::string& key) {
+const Document& member_of(const Document& object, const char* key) {
   static const Document kNull;
   return object.contains(key) ? object.at(key) : kNull;
 }
@@ -33,7 +33,7 @@ std::string without_line_numbers(std::string text) {
   return text;
 }
 
-std::string text_at(const Document& object, const std::string& key) {
+std::string text_at(const Document& object, const char* key) {
   const Document& value = member_of(object, key);
   return value.is_null() ? "" : value.get<std::string>();
 }

@@ -50,6 +50,6 @@ bool was_cut_short(const Document& result);
 std::string without_line_numbers(std::string text);
 
 // Empty if the key is missing or null.
-std::string text_at(const Document& object, const std::string& key);
+std::string text_at(const Document& object, const char* key);
 
 }  // namespace lark

@@ -252,7 +252,9 @@ def test_the_pods_commands_make_a_farm(
 
     nightly = deepcopy(pods["client"])
     (verify,) = nightly["spec"]["containers"]
-    verify["args"] = [word for word in verify["args"] if not word.endswith(".yaml")]
+    verify["args"] = [
+        word for word in verify["args"] if not word.endswith(".yaml") and "--library" not in word
+    ]
     verify["args"].append("examples/softmax.py")
     stage.start_pod("client", nightly)
     status = stage.processes["client"].wait(PATIENCE_SECONDS)
