@@ -15,6 +15,12 @@ const Document& member_of(const Document& object, const char* key) {
   return object.contains(key) ? object.at(key) : kNull;
 }
 
+nlohmann::json sizes_in(const Document& object) {
+  auto sizes = nlohmann::json::object();
+  sizes.update(nlohmann::json(object.value("sizes", Document::object())));  // which throws unless it is an object
+  return sizes;
+}
+
 Document with_keys(const Document& object, std::initializer_list<const char*> keys) {
   Document part = Document::object();
   for (const char* key : keys) {
@@ -47,9 +53,9 @@ TaskRecord::TaskRecord(const Document& result)
       verdict(result.at("verdict").get<std::string>()),
       trust(text_at(result, "trust")),
       claim(text_at(result, "claim")),
-      sizes(result.value("sizes", Document::object()).get<nlohmann::json::object_t>()) {
+      sizes(sizes_in(result)) {
   if (const Document& search = member_of(result, "searched"); text_at(search, "outcome") == "none-found") {
-    searched = search.at("sizes").get<nlohmann::json::object_t>();
+    searched = sizes_in(search);
   }
   for (const Document& launch : member_of(result, "launches")) {
     const std::string kernel = text_at(launch, "kernel");

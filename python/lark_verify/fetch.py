@@ -3,6 +3,8 @@
 Unpacks one pinned file of a release into a cache, and prints the folder that holds its package.
 The index, certificates and proxies are pip's. `pip download` is not used, because it would run an
 sdist's build code: nothing from the release is run or installed here.
+
+`--choose NAME VERSION LIKE CACHE_DIR` prints the SHA256 for a release that nobody has pinned.
 """
 
 import fcntl
@@ -15,6 +17,7 @@ import tarfile
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -28,6 +31,8 @@ _CACHE_FORMAT = 1
 _MOST_GIB = 16
 _MOST_FILES = 200_000
 _ARCHIVES = (".whl", ".zip", ".tar.gz")
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+_NO_RELEASE = "the package index has no such release, or cannot be reached"
 
 
 class FetchError(Exception):
@@ -62,7 +67,9 @@ def _links(session: Any, options: Any, name: str) -> Iterator[Any]:
         yield from source.page_candidates()
 
 
-def _download(name: str, version: str, sha256: str, folder: Path) -> Path:
+@contextmanager
+def _index(name: str) -> Iterator[tuple[Any, Iterator[Any]]]:
+    """A session, and the project's files."""
     from pip._internal.commands import create_command  # slow, and a cached release needs none of it
     from pip._internal.exceptions import PipError
 
@@ -72,20 +79,49 @@ def _download(name: str, version: str, sha256: str, folder: Path) -> Path:
         options, _ = command.parse_args(["--no-cache-dir", "--no-input"])
         with command.main_context():
             session = command.get_default_session(options)
-            seen = []
-            for link in _links(session, options, name):
-                if not _is_release(link.filename, name, version):
-                    continue
-                seen.append(link.filename)
-                if link.hash_name != "sha256" or link.hash == sha256:
-                    archive = folder / PurePosixPath(link.filename).name
-                    if _save(session, link.url_without_fragment, archive) == sha256:
-                        return archive
+            yield session, _links(session, options, name)
     except (PipError, OSError) as error:
         raise FetchError(f"the download failed: {' '.join(str(error).split())}") from error
+
+
+def _download(name: str, version: str, sha256: str, folder: Path) -> Path:
+    seen = []
+    with _index(name) as (session, links):
+        for link in links:
+            if not _is_release(link.filename, name, version):
+                continue
+            seen.append(link.filename)
+            if link.hash_name != "sha256" or link.hash == sha256:
+                archive = folder / PurePosixPath(link.filename).name
+                if _save(session, link.url_without_fragment, archive) == sha256:
+                    return archive
     if not seen:
-        raise FetchError("the package index has no such release, or cannot be reached")
+        raise FetchError(_NO_RELEASE)
     raise FetchError(f"none of its files has the sha256 {sha256} (tried {', '.join(seen)})")
+
+
+def _wheel_tags(filename: str) -> set[str]:
+    """Empty for an sdist."""
+    return set(filename.split("-")[2:]) if filename.endswith(".whl") else set()
+
+
+def _look_up(name: str, version: str, like: str) -> str:
+    with _index(name) as (session, found):
+        links = list(found)
+        model = next((_wheel_tags(link.filename) for link in links if link.hash == like), set())
+
+        def distance(link: Any) -> tuple[bool, int, str]:
+            tags = _wheel_tags(link.filename)
+            return bool(tags) != bool(model), len(tags ^ model), link.filename
+
+        files = [link for link in links if _is_release(link.filename, name, version)]
+        if not files:
+            raise FetchError(_NO_RELEASE)
+        link = min(files, key=distance)
+        if link.hash_name == "sha256":
+            return str(link.hash)
+        with tempfile.TemporaryDirectory() as work:
+            return _save(session, link.url_without_fragment, Path(work, "archive"))
 
 
 def _save(session: Any, url: str, path: Path) -> str:
@@ -149,18 +185,34 @@ def _package_root(folder: Path, name: str) -> Path:
     return folder
 
 
+def _target_prefix(name: str, version: str, cache: Path) -> Path:
+    if not all(re.fullmatch(r"[A-Za-z0-9][\w.+!-]*", part) for part in (name, version)):
+        raise FetchError("that is not a project's name and a version")
+    return cache.absolute() / f"format-{_CACHE_FORMAT}" / f"{_normalised(name)}-{version}"
+
+
+def choose(name: str, version: str, like: str, cache: Path) -> str:
+    """The SHA-256 of the release's file that is most like the one, of any version, whose SHA-256 is
+    `like`. With no such file, of its sdist if it has one. The index is asked only once.
+    """
+    choice = Path(f"{_target_prefix(name, version, cache)}.like-{like}")
+    if choice.is_file() and _SHA256.fullmatch(sha256 := choice.read_text()):
+        return sha256
+    sha256 = _look_up(name, version, like)
+    choice.parent.mkdir(parents=True, exist_ok=True)
+    choice.write_text(sha256)
+    return sha256
+
+
 def fetch(name: str, version: str, sha256: str, cache: Path) -> Path:
     """Uses no network if the release is cached. Several processes may call it at once."""
     sha256 = sha256.lower()
-    if not re.fullmatch(r"[0-9a-f]{64}", sha256):
+    if not _SHA256.fullmatch(sha256):
         raise FetchError(f"a sha256 is 64 hexadecimal digits, not {sha256!r}")
-    if not all(re.fullmatch(r"[A-Za-z0-9][\w.+!-]*", part) for part in (name, version)):
-        raise FetchError("that is not a project's name and a version")
-    cache = cache.absolute() / f"format-{_CACHE_FORMAT}"
-    target = cache / f"{_normalised(name)}-{version}-{sha256}"
+    target = Path(f"{_target_prefix(name, version, cache)}-{sha256}")
     if not target.is_dir():
-        cache.mkdir(parents=True, exist_ok=True)
-        with (cache / f"{target.name}.lock").open("w") as lock:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with Path(f"{target}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not target.is_dir():
                 _fill(target, name, version, sha256)
@@ -180,12 +232,14 @@ def _fill(target: Path, name: str, version: str, sha256: str) -> None:
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["--tvm-ffi"]:
         arguments = [*TVM_FFI, *arguments[1:]]
+    chooses = arguments[:1] == ["--choose"]
+    arguments = arguments[chooses:]
     if len(arguments) != 4:
         print(f"usage: {(__doc__ or '').splitlines()[0]}", file=sys.stderr)
         return 2
     name, version, sha256, cache = arguments
     try:
-        print(fetch(name, version, sha256, Path(cache)))
+        print((choose if chooses else fetch)(name, version, sha256, Path(cache)))
     except (FetchError, OSError) as error:
         print(f"cannot fetch {name} {version}: {error}", file=sys.stderr)
         return 2

@@ -74,8 +74,9 @@ class Index:
             page.write(f'<a href="{filename}#sha256={sha256}">{filename}</a>\n')
         return sha256
 
-    def start(self, sha256, version="1.0"):
-        command = [sys.executable, "-m", "lark_verify.fetch", "My.Lib", version, sha256, self.cache]
+    def start(self, sha256, version="1.0", options=()):
+        command = [sys.executable, "-m", "lark_verify.fetch", *options]
+        command += ["My.Lib", version, sha256, self.cache]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(command, env=self.environment, text=True, **pipes)
 
@@ -108,6 +109,21 @@ def test_the_pinned_wheel_is_downloaded_once_whatever_its_platform(index):
     assert first == second == index.root(index.start(sha256))
     assert (first / "my_lib/__init__.py").read_text() == "pinned"
     assert index.requests == ["/my-lib/", f"/my-lib/{name}"]
+
+
+def test_another_version_is_chosen_of_the_pinned_kind_and_remembered(index):
+    def publish(filename):
+        return index.publish(filename, filename.encode())
+
+    def choose(like):
+        return str(index.root(index.start(like, "2.0", ["--choose"])))
+
+    pinned = publish("my_lib-1.0-cp38-abi3-linux_x86_64.whl")
+    publish("my_lib-2.0-cp38-abi3-linux_aarch64.whl")
+    similar = publish("my_lib-2.0-cp39-abi3-linux_x86_64.whl")
+    source = publish("my_lib-2.0.tar.gz")
+    assert [choose(pinned), choose("-"), choose(pinned)] == [similar, source, similar]
+    assert index.requests == ["/my-lib/"] * 2
 
 
 def test_an_sdist_is_unpacked_and_not_built(index, tmp_path):
