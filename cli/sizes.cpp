@@ -78,6 +78,7 @@ nlohmann::json sizes_of(const pb::Searched& searched) {
   for (const pb::SizeRange& range : searched.ranges()) {
     const std::string step = range.step() == 1 ? "" : fmt::format("/{}", range.step());
     sizes[range.name()] = fmt::format("{}..{}{}", range.low(), range.high(), step);
+    if (range.low() == range.high()) sizes[range.name()] = range.low();
   }
   return sizes;
 }

@@ -45,9 +45,11 @@ nlohmann::json read_size(const std::string& name, const Yaml& value, bool tuples
 nlohmann::json read_search(const Yaml& search) {
   auto ranges = nlohmann::json::object();
   for (const auto& [name, value] : search.entries()) {
-    ranges[name] = read_size(name, value, false);
-    if (find_ranges(ranges).size() < ranges.size())
-      value.fail(fmt::format("`search` takes a range for {}, like 1..65536", name));
+    nlohmann::json& range = ranges[name] = read_size(name, value, false);
+    if (range.is_number_integer()) range = fmt::format("{0}..{0}", range.get<std::int64_t>());
+    if (find_ranges(ranges).size() < ranges.size()) {
+      value.fail(fmt::format("`search` takes an integer or a range like 1..65536 for {}", name));
+    }
   }
   return ranges;
 }

@@ -54,9 +54,11 @@ class Walk {
       if (!passed(point)) return point;
     }
     const pb::Point top = on_each_axis([&](const pb::SizeRange&) { return longest; });
-    if (ranges_.size() == 1 && longest > kWorthAskingZ3) {
-      if (!state_.hints().contains(0)) return question(0, top);
-      if (const auto size = hinted(0); size && !passed(moved(top, 0, *size))) return moved(top, 0, *size);
+    const auto varies = [](const pb::SizeRange& range) { return range.low() < range.high(); };
+    if (std::ranges::count_if(ranges_, varies) == 1 && longest > kWorthAskingZ3) {
+      const auto axis = static_cast<int>(std::ranges::find_if(ranges_, varies) - ranges_.begin());
+      if (!state_.hints().contains(axis)) return question(axis, top);
+      if (const auto size = hinted(axis); size && !passed(moved(top, axis, *size))) return moved(top, axis, *size);
     }
     for (const std::int64_t size : is_brief_ ? std::vector<std::int64_t>() : ladder()) {
       pb::Point point = on_each_axis([&](const pb::SizeRange& range) { return position_of(range, size - 1) + 1; });

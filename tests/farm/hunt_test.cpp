@@ -152,6 +152,15 @@ TEST_F(FurtherSearchTest, AFaultReplacesTheProofAndIsMinimised) {
   EXPECT_EQ(result().refutation().findings(0).reproducer(), "a reproducer");
 }
 
+TEST_F(FurtherSearchTest, Z3IsAskedAboutTheOneSizeThatVaries) {
+  add_range("D", 64, 64);
+  task.mutable_ranges()->MergeFrom(task.searches());
+  task.clear_searches();
+  task.mutable_searches()->Swap(task.mutable_ranges());
+  EXPECT_EQ(walk([](const Sizes& sizes) { return sizes[1] == 777; }, 777).at(0), Sizes({64, 777}));
+  EXPECT_EQ(smallest(), Sizes({64, 777}));
+}
+
 TEST_F(FurtherSearchTest, ASizeThatDoesNotLoadLeavesTheProofAndSaysSo) {
   submit();
   drain([](const pb::Assignment& assignment, pb::Outcome& outcome) {

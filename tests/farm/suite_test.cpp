@@ -57,10 +57,10 @@ TEST_F(SuiteTest, AMatrixGivesEveryCombinationAndTheFlagOverridesIt) {
 }
 
 TEST_F(SuiteTest, SearchTakesRangesBesideALaunch) {
-  const std::string yaml = "tasks:\n- {path: a.py, sizes: {T: 5}, search: {T: 1..9}}\n";
-  EXPECT_EQ(read(yaml).at(0).search, json({{"T", "1..9"}}));
+  const std::string yaml = "tasks:\n- {path: a.py, sizes: {T: 5}, search: {T: 1..9, D: 64}}\n";
+  EXPECT_EQ(read(yaml).at(0).search, json({{"T", "1..9"}, {"D", "64..64"}}));
   EXPECT_TRUE(read(yaml, {{"T", "1..3"}}).at(0).search.empty());
-  EXPECT_THAT(error("tasks:\n- {path: a.py, search: {T: 9}}\n"), testing::HasSubstr("takes a range for T"));
+  EXPECT_THAT(error("tasks:\n- {path: a.py, search: {T: big}}\n"), testing::HasSubstr("a range like 1..65536 for T"));
   EXPECT_THAT(error("tasks:\n- {path: a.py, sizes: {N: 1..4}, search: {T: 1..9}}\n"),
               testing::HasSubstr("cannot have `search`"));
 }
