@@ -2,6 +2,8 @@
 
 import torch
 
+FP8 = torch.float8_e4m3fn
+
 
 def rms_norm(x, weight, eps):
     return x * torch.rsqrt(x.square().mean(-1, keepdim=True) + eps) * weight
@@ -18,3 +20,51 @@ def rope(x, cos_sin, neox):
     a, b = turned.chunk(2, -1) if neox else (turned[..., 0::2], turned[..., 1::2])
     pairs = torch.stack((a * cos - b * sin, a * sin + b * cos), -2 if neox else -1)
     return torch.cat((pairs.flatten(-2), rest), -1)
+
+
+def situ(gate, up, beta, linear_beta):
+    """Kimi's SiTU: SwiGLU with both of its linear factors capped by a tanh."""
+    up = soft_cap(up, linear_beta) if linear_beta > 0 else up
+    return soft_cap(gate, beta) * gate.sigmoid() * up
+
+
+def soft_cap(x, cap):
+    return cap * torch.tanh(x / cap)
+
+
+def swiglu_oai(gate, up, alpha, limit):
+    """The clamped SwiGLU of gpt-oss."""
+    gate, up = gate.clamp(max=limit), up.clamp(-limit, limit)
+    return gate * torch.sigmoid(alpha * gate) * (up + 1)
+
+
+def to_fp8(x):
+    limit = torch.finfo(FP8).max
+    return x.float().clamp(-limit, limit).to(FP8)
+
+
+def paged_rows(cache, block_table, lens, starts):
+    """Each sequence's `lens` rows from `starts` on, out of a cache of [pages, rows, ...]."""
+    sequences = zip(block_table, lens, starts, strict=True)
+    return torch.cat([cache[pages].flatten(0, 1)[s : s + n] for pages, n, s in sequences])
+
+
+def causal_conv(history, x, weight, bias):
+    """Mamba's depthwise convolution with SiLU, on [channels, tokens]. Also the next history."""
+    seen = torch.cat((history, x), -1)
+    out = torch.nn.functional.conv1d(seen, weight[:, None], bias, groups=len(weight))
+    return torch.nn.functional.silu(out), seen[:, -history.shape[-1] :]
+
+
+def expert_blocks(groups, block, room, padding):
+    """Each expert's rows in whole blocks, each block's expert, and the length that is in use.
+
+    There is room for that many blocks. Those left over hold padding, and belong to expert -1.
+    """
+    rows, owners = [], []
+    for expert, group in enumerate(groups):
+        rows += group + [padding] * (-len(group) % block)
+        owners += [expert] * (len(rows) // block - len(owners))
+    spare = room - len(owners)
+    parts = rows + [padding] * (spare * block), owners + [-1] * spare, [len(rows)]
+    return tuple(torch.tensor(part, dtype=torch.int32) for part in parts)
