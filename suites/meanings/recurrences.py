@@ -12,7 +12,7 @@ def causal_conv(x, history, weight, bias):
 def selective_scan(state, x, dt, A, B, C):
     """Mamba's outputs, and its state [heads, features, N] after each token.
 
-    x and dt are [tokens, heads, features], A is like the state, and B and C are [tokens, groups, N].
+    x and dt are [tokens, heads, features], A is like the state, and B and C [tokens, groups, N].
     """
     B, C = (m.repeat_interleave(x.shape[1] // m.shape[1], 1)[:, :, None] for m in (B, C))
     states = []

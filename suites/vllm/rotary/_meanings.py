@@ -1,0 +1,1 @@
+../../cuda/_meanings.py

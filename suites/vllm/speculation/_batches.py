@@ -1,0 +1,1 @@
+../../meanings/batches.py
