@@ -37,7 +37,11 @@ pb::Outcome failure_of(const json& answer) {
 }  // namespace
 
 json run_lean(Workspace& workspace, const Command& command, const std::string& activity) {
-  const Finished lean = workspace.run(command, activity);
+  // Otherwise the program starts `lean` to ask.
+  static const fs::path sysroot = fs::canonical(Toolchain::prefix());
+  Command told = command;
+  if (fs::exists(sysroot / "lib/lean/Init.olean")) told.env["LEAN_SYSROOT"] = sysroot;
+  const Finished lean = workspace.run(told, activity);
   const std::string trouble = fmt::format("while {}, Lean {}", activity, lean.explain());
   // Someone else killed it, perhaps for lack of memory on the machine, so another try may do better.
   if (WIFSIGNALED(lean.wait_status) && WTERMSIG(lean.wait_status) == SIGKILL) throw std::runtime_error(trouble);

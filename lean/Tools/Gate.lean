@@ -1,6 +1,6 @@
 import Lean.Util.Path
 import Lark.Check.Segments.Plan
-import Tools.Gate.Judge
+import Tools.Gate.Known
 import Tools.Json
 /-! `lark-gate`: joins checked segments into the task's theorem, and judges it. It executes no kernel. -/
 open Lark Lark.Gate
@@ -12,6 +12,7 @@ def verdictOf (trusted : Lean.Kernel.Environment) (task : String) (segments rece
   let plan := (sized.splitBy (·.2 = ·.2)).map (·.map (·.1))
   planVerdict task plan
   let axioms ← judge trusted task (planStatement task plan :: receipts.map segmentStatement) (certificate task plan)
+    knownAxioms
   return Json.answer "accepted" [
     ("verdict", Json.string (if problem.reference.isSome then "proved" else "safe")),
     ("trust", Json.string "kernel+compiler"),
