@@ -4,7 +4,9 @@
 #include <openssl/sha.h>
 
 #include <array>
+#include <cmath>
 
+#include "cli/report/causes.h"
 #include "cli/report/escape.h"
 #include "cli/report/formats.h"
 #include "cli/report/page.h"
@@ -34,7 +36,6 @@ Document for_display(const Document& value) {
 void complete(Document& result) {
   result["title"] = task_title(result);
   result["fails"] = fails(result);
-  if (!has_proof(result) && text(result, "verdict") != "refuted") result["cause"] = common_cause(result);
   Document checks = Document::array();
   for (const Document& job : list(result, "jobs")) {
     if (field(job, "segment").is_null() || flag(job, "lost") || !field(job, "point").is_null()) continue;
@@ -64,6 +65,9 @@ std::string page_data(const Document& document) {
     data["kinds"][kind.name] = {{"title", kind.title}, {"meaning", kind.meaning}, {"advice", kind.advice}};
   }
   for (Document& result : data["results"]) complete(result);
+  for (const Cause& cause : causes_of(document)) {
+    for (const std::size_t i : cause.results) data["results"][i]["cause"] = cause.words;
+  }
   add_words(data["run"], "libraries", "title", library_title);
   add_words(data["baseline"], "changes", "title", task_title);
   add_words(data, "waivers", "subject", waiver_subject);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cli/report/causes.h"
 #include "cli/report/escape.h"
 #include "cli/report/formats.h"
 #include "cli/report/wording.h"
@@ -134,18 +135,12 @@ std::string stale_section(const Document& document) {
 }
 
 std::string undecided_section(const Document& document) {
-  std::map<std::pair<std::string, std::string>, std::vector<const Document*>> by_cause;
-  for (const Document& result : list(document, "results")) {
-    if (has_proof(result) || text(result, "verdict") == "refuted") continue;
-    by_cause[{text(result, "verdict"), common_cause(result)}].push_back(&result);
-  }
-  std::multimap<std::size_t, std::string, std::greater<>> by_count;
-  for (const auto& [cause, results] : by_cause) {
-    by_count.emplace(results.size(), fmt::format("| {} | {} | {} | {} |", results.size(), quote(cause.first),
-                                                 quote(cause.second), quote(text(*results[0], "name"))));
-  }
   Lines rows;
-  for (const auto& [count, row] : by_count) rows.push_back(row);
+  for (const Cause& cause : causes_of(document)) {
+    const Document& example = list(document, "results")[cause.results[0]];
+    rows.push_back(fmt::format("| {} | {} | {} | {} |", cause.results.size(), quote(cause.verdict), quote(cause.words),
+                               quote(text(example, "name"))));
+  }
   return section("Undecided", rows, "| tasks | verdict | cause | example |\n|--:|---|---|---|\n");
 }
 

@@ -4,11 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <set>
-#include <sstream>
 
-#include "cli/report/escape.h"
 #include "cli/report/witness_text.h"
 #include "common/text.h"
 
@@ -16,23 +13,6 @@ namespace lark::reports {
 namespace {
 
 constexpr std::size_t kCommitDigits = 12;
-constexpr std::size_t kLongestCause = 160;
-
-// Digits inside a name, as in `e4m3`, stay.
-std::string without_numbers(std::string_view word) {
-  std::string general;
-  bool in_name = false;
-  for (const unsigned char c : word) {
-    const bool is_digit = std::isdigit(c) != 0;
-    if (!is_digit) in_name = std::isalpha(c) != 0 || c == '_';
-    if (!is_digit || in_name) {
-      general += static_cast<char>(c);
-    } else if (!general.ends_with('N')) {
-      general += 'N';
-    }
-  }
-  return general;
-}
 
 }  // namespace
 
@@ -83,12 +63,19 @@ std::vector<const Document*> failing_losses(const Document& document) {
 
 std::string headline(const Document& document) {
   const Document& results = list(document, "results");
+  const std::size_t all = results.size();
   const std::size_t lost = failing_losses(document).size();
-  const std::size_t all = results.size() + lost;
-  const std::size_t failing = std::count_if(results.begin(), results.end(), fails) + lost;
+  const std::size_t failing = std::count_if(results.begin(), results.end(), fails);
+  std::string gone = fmt::format("{} of the baseline {} gone", count_of(lost, "task"), lost == 1 ? "is" : "are");
+  if (failing > 0) {
+    const std::string who = all == 1 ? "The task" : fmt::format("{} of {} tasks", failing, all);
+    return fmt::format("{} {} attention{}", who, failing == 1 ? "needs" : "need", lost > 0 ? ", and " + gone : "");
+  }
+  if (lost > 0) return gone;
+  if (const auto status = integer(field(document, "run"), "exit_status"); status != 0) {
+    return fmt::format("The run ended with status {}", status);
+  }
   if (all == 0) return "No task was run";
-  if (all == 1 && failing == 1) return "The task needs attention";
-  if (failing > 0) return fmt::format("{} of {} tasks {} attention", failing, all, failing == 1 ? "needs" : "need");
   if (std::all_of(results.begin(), results.end(), has_proof)) {
     return all == 1 ? "The task is " + text(results[0], "verdict")
                     : fmt::format("All {} tasks are proved or safe", all);
@@ -111,24 +98,6 @@ std::string task_title(const Document& result) {
     sizes.push_back(name + "=" + (value.is_string() ? value.get<std::string>() : dumped(value)));
   }
   return sizes.empty() ? text(result, "name") : fmt::format("{} ({})", text(result, "name"), fmt::join(sizes, ", "));
-}
-
-std::string common_cause(const Document& result) {
-  const Document& problem = field(result, "problem");
-  if (!text(problem, "obligation").empty()) {
-    return fmt::format("the obligation {} failed, and no counterexample was found", text(problem, "obligation"));
-  }
-  if (!list(result, "open_goals").empty()) {
-    return fmt::format("no proof was found for a goal of kind {}", text(list(result, "open_goals")[0], "kind"));
-  }
-  const std::string message = trim(problem.is_object() ? text(problem, "message") : text(result, "reason"));
-  std::istringstream first_line(message.substr(0, message.find('\n')));
-  std::vector<std::string> words;
-  for (std::string word; first_line >> word;) {
-    const bool is_path = word.find('/') != std::string::npos && word.find('.') != std::string::npos;
-    words.push_back(is_path ? "FILE" : without_numbers(word));
-  }
-  return words.empty() ? "no reason was recorded" : shortened(fmt::to_string(fmt::join(words, " ")), kLongestCause);
 }
 
 const Document& waiver_of(const Document& result, const Document& finding) {

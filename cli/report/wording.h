@@ -32,9 +32,6 @@ std::string library_title(const Document& library);
 // "name (M=3, N=300)", for a result or a change.
 std::string task_title(const Document& result);
 
-// Why a result is undecided, without the numbers and paths that set it apart from others with the same cause.
-std::string common_cause(const Document& result);
-
 // The finding's waiver, else its result's, else null.
 const Document& waiver_of(const Document& result, const Document& finding);
 // "task rms_*, kind data-race".

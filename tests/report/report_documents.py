@@ -27,6 +27,14 @@ def stored():
     return json.loads((HERE / "stored_results.json").read_text())
 
 
+def render(lark, document, folder):
+    """Writes the document's report into the folder, and returns the folder."""
+    (folder / "given.json").write_text(json.dumps(document))
+    run = lark.run("report", "--from", folder / "given.json", "--report", folder)
+    assert (run.status, run.stdout) == (0, ""), run.stderr
+    return folder
+
+
 def excerpt(place):
     first = max(place["line"] - 3, 1)
     lines = (ROOT / place["file"]).read_text().splitlines()[first - 1 : place["line"] + 3]

@@ -8,19 +8,27 @@ function changeRow(change) {
     html("td.tight", badge(change.change), " ", change.fails && failsBadge()),
     html("td.wide", change.result ? taskLink(change.result) : change.title),
     html("td.tight", verdict(change.was, "absent"), soft(" → "), verdict(change.now, "gone")),
-    html("td.wide", change.why, " ", finding && html("a", { href: linkTo("finding", finding.id) }, "Finding")),
+    html(
+      "td.wide",
+      change.why,
+      finding && html("div", html("a", { href: findingAddress(finding) }, "See the finding")),
+    ),
   );
 }
 
 function changesSection() {
   const { source, started } = report.baseline ?? {};
-  const ordered = ranked(changes, (change) => !change.fails, (change) => CHANGES.indexOf(change.change));
+  const ordered = ranked(
+    changes,
+    (change) => !change.fails,
+    (change) => CHANGES.indexOf(change.change),
+  );
   const tally = [...groupBy(ordered, (change) => change.change)].map(([name, all]) => `${grouped(all.length)} ${name}`);
   return new Section({
     id: "changes",
     title: "Since the baseline",
     label: "Changes",
-    about: distinct([tally.join(", "), started && `against the run of ${shownTime(started)}`, source]).join(" · "),
+    about: distinct([tally.join(", "), started ? `against the run of ${shownTime(started)}` : source]).join(" · "),
     empty: report.baseline && "Nothing has changed.",
     select: (matches) => ordered.filter(matches),
     pageSize: 10,
@@ -42,7 +50,7 @@ function waiversSection() {
   const draw = (waiver) =>
     html(
       "tr",
-      html("td.tight", waiver.stale ? badge("stale", "unknown") : soft(grouped(waiver.matched ?? 0))),
+      html("td.tight", waiver.stale ? badge("stale", "unknown") : soft(`matched ${grouped(waiver.matched ?? 0)}`)),
       html("td.wide", code(waiver.subject)),
       html("td.wide.prose", waiver.reason),
       html("td.wide", code(placeOf(waiver))),
@@ -54,6 +62,6 @@ function waiversSection() {
     select: (matches) => waivers.filter(matches),
     pageSize: 10,
     draw,
-    frame: asTable("Matched", "Waives", "Reason", "Written at"),
+    frame: asTable("State", "Waives", "Reason", "Written at"),
   });
 }

@@ -33,7 +33,12 @@ const badge = (text, word = text) => html(`span.badge.${tone(word)}`, text);
 const soft = (...children) => html("span.soft", children);
 const code = (text) => html("code", String(text));
 const joined = (items, separator) => items.flatMap((item, i) => (i === 0 ? [item] : [separator, item]));
-const bullets = (texts) => texts.length > 0 && html("ul", texts.map((text) => html("li.prose", text)));
+const bullets = (texts) =>
+  texts.length > 0 &&
+  html(
+    "ul",
+    texts.map((text) => html("li.prose", text)),
+  );
 
 const numberFormat = new Intl.NumberFormat("en-US");
 const grouped = (number) => numberFormat.format(number);
@@ -49,7 +54,10 @@ function duration(seconds) {
 // A list of [label, content] pairs, less those with no content.
 function facts(...pairs) {
   const present = pairs.filter(([, content]) => content && content.length !== 0);
-  return html("dl.facts", present.map(([label, content]) => [html("dt", label), html("dd", content)]));
+  return html(
+    "dl.facts",
+    present.map(([label, content]) => [html("dt", label), html("dd", content)]),
+  );
 }
 
 // A <details> whose body is made when it is first opened. `expand()` does that at once.

@@ -9,6 +9,7 @@ const FILTERS = [
 ];
 const FACETS = [...FILTERS.map(({ key }) => key), "failing"];
 
+const currentAddress = () => new URLSearchParams(location.hash.slice(1));
 let chosen = new URLSearchParams();
 
 function choose(parameters) {
@@ -17,8 +18,9 @@ function choose(parameters) {
 
 function setFilter(key, value) {
   choose(Object.entries({ ...Object.fromEntries(chosen), [key]: value }));
-  history.replaceState(null, "", `#${chosen}`);
+  history.replaceState(null, "", linkTo(chosen));
   showFiltered();
+  if (byId("sections").getBoundingClientRect().top < 0) byId("sections").scrollIntoView();
 }
 
 // Every word of the search must occur, in any case.

@@ -28,7 +28,13 @@ function accessView(access) {
   const who = access.thread
     ? [tuple("block", access.program), tuple("thread", access.thread)]
     : [tuple("program", access.program), access.lane == null ? null : `lane ${access.lane}`];
-  return html("div", distinct(who).join(", "), " ", html("b", access.action), access.step > 0 && soft(` in step ${access.step}`));
+  return html(
+    "div",
+    distinct(who).join(", "),
+    " ",
+    html("b", access.action),
+    access.step > 0 && soft(` in step ${access.step}`),
+  );
 }
 
 function witnessView({ witness, result }) {
@@ -36,14 +42,24 @@ function witnessView({ witness, result }) {
     number != null && [html("b", code(number)), formula && [soft(" = "), code(formula)]];
   const { smallest } = result;
   return facts(
-    ["Task", [resultLink(result), " ", soft(distinct([result.library?.name, languageName(result.language), result.device]).join(" · "))]],
+    [
+      "Task",
+      [
+        resultLink(result),
+        " ",
+        soft(distinct([result.library?.name, languageName(result.language), result.device]).join(" · ")),
+      ],
+    ],
     ["Fails at", sizesOf(witness.sizes) && code(sizesOf(witness.sizes))],
     ["Smallest size", smallest && [code(sizesOf(smallest.sizes)), " ", soft(SMALLEST_METHODS.get(smallest.method))]],
     ["Autotune config", witness.config && code(witness.config)],
     ["Accesses", list(witness.accesses).map(accessView)],
     ["Kernel gives", value(witness.got, witness.got_formula)],
     ["Reference gives", value(witness.want, witness.want_formula)],
-    ["Inputs", witness.inputs && (list(witness.inputs).length > 0 ? witness.inputs.map(inputView) : soft("any values"))],
+    [
+      "Inputs",
+      witness.inputs && (list(witness.inputs).length > 0 ? witness.inputs.map(inputView) : soft("any values")),
+    ],
     ["Assumes", bullets(list(result.assumptions))],
   );
 }
@@ -51,25 +67,33 @@ function witnessView({ witness, result }) {
 function reproducerView({ reproducer, result, kind }) {
   const name = `${result.name}-${kind}.py`.replace(/[^\w.-]/g, "_");
   const actions = () => html("div.row.actions", copyButton("Copy", reproducer), downloadButton(name, reproducer));
-  return reproducer && disclosure("small.reproducer", "Reproducer", () => [actions(), html("pre", { tabindex: 0 }, reproducer)]);
+  return (
+    reproducer &&
+    disclosure("small.reproducer", "Reproducer", () => [actions(), html("pre", { tabindex: 0 }, reproducer)])
+  );
 }
 
 function waiverHint({ id, waiver }) {
   const entry = `waivers:\n  - finding: ${JSON.stringify(id)}\n    reason: why this is accepted`;
-  const body = () => [soft("Add this to the suite:"), html("pre", entry), html("div.actions", copyButton("Copy", entry))];
+  const body = () => [
+    soft("Add this to the suite:"),
+    html("pre", entry),
+    html("div.actions", copyButton("Copy", entry)),
+  ];
   return !waiver && report.run && disclosure("small", "Waive it", body);
 }
 
 function findingBody(finding, others) {
   const kind = Object.hasOwn(report.kinds, finding.kind) ? report.kinds[finding.kind] : null;
-  const otherLinks = () => others.map(({ result }) => html("div", taskLink(result)));
+  const otherLinks = () =>
+    others.map((other) => html("div", html("a", { href: findingAddress(other) }, other.result.title)));
   return [
     waiverNote(finding.waiver),
     html("div.evidence", sourceView(finding), pictureOf(finding)),
     witnessView(finding),
     facts(
       ["What to do", kind && [kind.meaning, " ", kind.advice]],
-      ["Finding", html("a.mono", { href: linkTo("finding", finding.id) }, finding.id)],
+      ["Finding", html("a.mono", { href: linkTo({ finding: finding.id }) }, finding.id)],
     ),
     html(
       "div",
@@ -89,7 +113,7 @@ function findingCard([finding, ...others]) {
       html("span.name", result.name),
       soft(sizesOf(result.sizes), others.length > 0 && ` and ${grouped(others.length)} more`),
       finding.new && html("span.badge.solid.is-new", "new"),
-      waiver ? badge("waived") : finding.new === false && badge("known"),
+      waiver ? badge("waived", "plain") : finding.new === false && badge("known", "plain"),
       html("code.place.soft", placeOf(finding)),
     ),
     html("p.prose", finding.message),
@@ -99,13 +123,23 @@ function findingCard([finding, ...others]) {
 
 function findingsSection() {
   const keyOf = (finding) => `${finding.id} ${Boolean(finding.waiver)}`;
+  // A card shows the witness of the result that the address names, if it names one.
+  const select = (matches) => {
+    const named = currentAddress().get("result");
+    const groups = groupBy(
+      allFindings.filter(({ result }) => matches(result)),
+      keyOf,
+    );
+    return [...groups.values()].map((group) => ranked(group, ({ result }) => result.id !== named));
+  };
+  const startsOpen = ({ result, waiver }, i) => i === 0 || (i < FINDINGS_OPEN_AT_FIRST && result.fails && !waiver);
   return new Section({
     id: "findings",
     title: "Findings",
     about: allFindings.length > 0 && "each is a counterexample that was replayed on the Lean semantics",
-    select: (matches) => [...groupBy(allFindings.filter(({ result }) => matches(result)), keyOf).values()],
+    select,
     pageSize: 20,
-    draw: (group, i) => (i < FINDINGS_OPEN_AT_FIRST && !group[0].waiver ? findingCard(group).expand() : findingCard(group)),
+    draw: (group, i) => (startsOpen(group[0], i) ? findingCard(group).expand() : findingCard(group)),
     frame: (cards) => html("div.stack", cards),
   });
 }

@@ -4,8 +4,13 @@ const TASKS_NAMED = 3;
 
 function kernelRow(kernel) {
   const byUrgency = ranked(kernel.tasks, (task) => task.verdict !== kernel.verdict);
-  const links = byUrgency.slice(0, TASKS_NAMED).map((task) => html("a", { href: linkTo("result", task.id), title: task.title }, task.name));
-  const more = kernel.tasks.length - TASKS_NAMED;
+  const tasks = [...groupBy(byUrgency, (task) => task.name).values()];
+  const link = ([task, ...others]) => [
+    html("a", { href: linkTo({ result: task.id }), title: task.title }, task.name),
+    others.length > 0 && soft(` (${others.length + 1} results)`),
+  ];
+  const links = tasks.slice(0, TASKS_NAMED).map((own) => html("span", link(own)));
+  const more = tasks.length - TASKS_NAMED;
   return html(
     "tr",
     html("td.tight", badge(kernel.verdict)),

@@ -40,8 +40,15 @@ class PagedList {
 const asRows = (elements) => html("div.card.rows", elements);
 
 function asTable(...headings) {
-  const head = () => html("thead", html("tr", headings.map((heading) => html("th", heading))));
-  return (rows) => html("div.card.scroll", html("table", head(), html("tbody", rows)));
+  const head = () =>
+    html(
+      "thead",
+      html(
+        "tr",
+        headings.map((heading) => html("th", heading)),
+      ),
+    );
+  return (rows) => html("div.card.scroll", html("table.list", head(), html("tbody", rows)));
 }
 
 // `select(matches)` gives the items that pass the filters, and `count(items)` the number for the heading.
@@ -73,6 +80,6 @@ class Section extends PagedList {
   }
 }
 
-const resultLink = (result, text = result.name) => html("a.name", { href: linkTo("result", result.id) }, text);
+const resultLink = (result, text = result.name) => html("a.name", { href: linkTo({ result: result.id }) }, text);
 const taskLink = (result) => [resultLink(result), " ", soft(sizesOf(result.sizes))];
 const failsBadge = () => html("span.badge.solid.is-fails", "fails");

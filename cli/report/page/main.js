@@ -14,14 +14,16 @@ function showFiltered() {
 
 // The address holds filters, and perhaps `result=ID`, `finding=ID` or `at=SECTION`. A bare word may be any of the three.
 function followAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
+  const address = currentAddress();
   const bare = location.hash.includes("=") ? null : [...address.keys()][0];
   const [finding, result, at] = ["finding", "result", "at"].map((key) => address.get(key) ?? bare);
   choose(address);
   showFiltered();
   byId("missing")?.remove();
+  const cardOf = (test) => sections.get("findings")?.turnTo(([first]) => first.id === finding && test(first));
   const target =
-    sections.get("findings")?.turnTo(([first]) => first.id === finding) ??
+    cardOf((first) => first.result.id === result) ??
+    cardOf(() => true) ??
     sections.get("results").turnTo(({ id }) => id === result);
   if (target) {
     target.expand().classList.add("linked");
@@ -31,7 +33,15 @@ function followAddress() {
     sections.get(at).jump();
   } else if (address.has("finding") || address.has("result")) {
     const what = address.has("finding") ? "finding" : "result";
-    byId("overview").prepend(html("p.note.is-unknown", { id: "missing", role: "alert" }, `This run has no ${what} `, code(address.get(what)), "."));
+    byId("overview").prepend(
+      html(
+        "p.note.is-unknown",
+        { id: "missing", role: "alert" },
+        `This run has no ${what} `,
+        code(address.get(what)),
+        ".",
+      ),
+    );
     scrollTo(0, 0);
   }
 }
@@ -66,8 +76,14 @@ function preparePrint() {
 byId("no-script").remove();
 buildOverview();
 buildFilters();
-fill(byId("nav"), [...sections.values()].map(({ link }) => link));
-fill(byId("sections"), [...sections.values()].map(({ section }) => section));
+fill(
+  byId("nav"),
+  [...sections.values()].map(({ link }) => link),
+);
+fill(
+  byId("sections"),
+  [...sections.values()].map(({ section }) => section),
+);
 followAddress();
 byId("theme").addEventListener("click", switchTheme);
 addEventListener("hashchange", followAddress);

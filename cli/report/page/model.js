@@ -21,8 +21,8 @@ const ranked = (items, ...ranks) =>
 const VERDICTS = new Map([
   ["proved", "equals its reference"],
   ["safe", "safe, no reference"],
-  ["refuted", "counterexample"],
-  ["unknown", "no proof, no fault"],
+  ["refuted", "has a counterexample"],
+  ["unknown", "no proof or finding"],
   ["unsupported", "has no semantics"],
   ["error", "could not be run"],
 ]);
@@ -37,7 +37,8 @@ const sizesOf = (sizes) =>
     .map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`)
     .join(", ");
 const hasProof = (result) => result.verdict === "proved" || result.verdict === "safe";
-const linkTo = (key, id) => `#${new URLSearchParams({ [key]: id })}`;
+const linkTo = (parameters) => `#${new URLSearchParams(parameters)}`;
+const findingAddress = ({ id, result }) => linkTo({ finding: id, result: result.id });
 
 // Whatever is listed has `facets`, which the filters compare, and `words()`, which the search reads.
 const results = list(report.results);

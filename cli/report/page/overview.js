@@ -1,7 +1,10 @@
 // The top of the page: the run, its totals, and how much of each library it covers.
 
 const COVERAGE_COLUMNS = ["proved", "safe", "refuted", "undecided", "uncovered"];
-const LANGUAGES = new Map([["triton", "Triton"], ["cuda", "CUDA"]]);
+const LANGUAGES = new Map([
+  ["triton", "Triton"],
+  ["cuda", "CUDA"],
+]);
 const languageName = (language) => LANGUAGES.get(language) ?? language;
 const shownTime = (time) => String(time).replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d).*Z$/, "$1 $2 UTC");
 
@@ -9,7 +12,12 @@ function runFacts() {
   const run = report.run ?? {};
   const fact = (label, value) => value != null && html("span", label, " ", html("b", String(value)));
   const cached = results.filter((result) => result.cached).length;
-  const details = (library) => [library.git, library.commit, library.path, library.sha256 && `sha256 ${library.sha256}`];
+  const details = (library) => [
+    library.git,
+    library.commit,
+    library.path,
+    library.sha256 && `sha256 ${library.sha256}`,
+  ];
   const chip = (library) => html("span.card.mono", { title: distinct(details(library)).join("\n") }, library.title);
   return [
     html("div.row.libraries", list(run.libraries).map(chip)),
@@ -49,13 +57,19 @@ function proportions(name, parts) {
 
 function coverageRow(name, label, totals, filters) {
   const link = (count, more) =>
-    count > 0 ? html("a", { href: `#${new URLSearchParams({ ...filters, ...more, at: "kernels" })}` }, grouped(count)) : soft("0");
+    count > 0 ? html("a", { href: linkTo({ ...filters, ...more, at: "kernels" }) }, grouped(count)) : soft("0");
   const parts = COVERAGE_COLUMNS.map((word) => ({ word, size: totals[word], title: `${totals[word]} ${word}` }));
   const decided = (totals.proved ?? 0) + (totals.safe ?? 0) + (totals.refuted ?? 0);
   return html(
     name,
     html("th", { scope: "row" }, label),
-    html("td", proportions("div.bar", parts.filter(({ size }) => size > 0))),
+    html(
+      "td",
+      proportions(
+        "div.bar",
+        parts.filter(({ size }) => size > 0),
+      ),
+    ),
     html("td", totals.kernels > 0 ? `${(Math.floor((1000 * decided) / totals.kernels) / 10).toFixed(1)}%` : "–"),
     html("td", link(totals.kernels)),
     COVERAGE_COLUMNS.map((verdict) => html("td", link(totals[verdict], { verdict }))),
@@ -71,14 +85,14 @@ function coverageTable() {
   ]);
   const head = html(
     "tr",
-    ["Coverage", "of all kernels in the library", "decided", "kernels"].map((heading) => html("th", heading)),
+    ["Coverage", "of all its kernels", "decided", "kernels"].map((heading) => html("th", heading)),
     COVERAGE_COLUMNS.map((word) => html(`th.${tone(word)}`, word)),
   );
   return html("div.card.scroll", html("table.coverage", { id: "coverage" }, html("thead", head), html("tbody", rows)));
 }
 
 function buildOverview() {
-  const failing = [...results, ...changes].some((item) => item.fails);
+  const failing = report.run?.exit_status > 0 || [...results, ...changes].some((item) => item.fails);
   byId("headline").className = tone(failing ? "fails" : results.length > 0 ? "proved" : "plain");
   fill(byId("overview"), runFacts(), verdictTiles(), coverage.length > 0 && coverageTable());
 }

@@ -52,7 +52,12 @@ function layOutCells(element, extent) {
   if (extent === null) slots.push(null);
   const widths = slots.map((index) => (index === null ? GAP : CELL));
   let x = (WIDTH - widths.reduce((a, b) => a + b)) / 2;
-  return slots.map((index, i) => ({ index, width: widths[i], x: (x += widths[i]) - widths[i], inside: inside(index ?? (slots[i - 1] + 1n)) }));
+  return slots.map((index, i) => ({
+    index,
+    width: widths[i],
+    x: (x += widths[i]) - widths[i],
+    inside: inside(index ?? slots[i - 1] + 1n),
+  }));
 }
 
 function drawCells(slots, element, y, mark) {
@@ -61,7 +66,13 @@ function drawCells(slots, element, y, mark) {
     const hit = index === element;
     const label = hit ? mark : String(index).length <= 4 ? String(index) : "";
     return [
-      svg(`rect.cell.${inside ? "" : "outside"}.${hit ? "hit" : ""}`, { x: x + 1.5, y, width: width - 3, height: 32, rx: 4 }),
+      svg(`rect.cell.${inside ? "" : "outside"}.${hit ? "hit" : ""}`, {
+        x: x + 1.5,
+        y,
+        width: width - 3,
+        height: 32,
+        rx: 4,
+      }),
       svg(hit ? "text.toned" : "text.soft", { x: x + width / 2, y: y + 20 }, label),
     ];
   };
@@ -103,11 +114,15 @@ function drawAccesses(accesses, cellX, y, cellY) {
 }
 
 function whatIsWrong({ witness, kind }, element, extent, accesses) {
-  if (extent !== null && element >= extent) return element === extent ? "the first past the end" : `${grouped(element - extent + 1n)} past the last`;
+  if (extent !== null && element >= extent)
+    return element === extent ? "the first past the end" : `${grouped(element - extent + 1n)} past the last`;
   if (element < 0n) return `${grouped(-element)} before the first`;
   if (witness.got != null) return `is ${witness.got}, should be ${witness.want}`;
   if (accesses.length === 0) return "is never written";
-  return { "uninitialized-read": "gets an undefined value", "misaligned-access": "is not aligned for the access" }[kind] ?? "";
+  return (
+    { "uninitialized-read": "gets an undefined value", "misaligned-access": "is not aligned for the access" }[kind] ??
+    ""
+  );
 }
 
 function memoryPicture(finding) {
@@ -132,7 +147,9 @@ function memoryPicture(finding) {
   const wrong = whatIsWrong(finding, element, extent, accesses);
   const labels = [
     caption("text.toned", cellX, cellY + 48, `element ${grouped(element)}`),
-    distinct([wrong, position + shape]).map((text, i) => caption(i === 0 && wrong ? "text" : "text.soft", cellX, cellY + 64 + 16 * i, text)),
+    distinct([wrong, position + shape]).map((text, i) =>
+      caption(i === 0 && wrong ? "text" : "text.soft", cellX, cellY + 64 + 16 * i, text),
+    ),
   ];
   const extentY = cellY + 62 + 16 * labels[1].length;
   const cells = svg("g.is-write", drawCells(slots, element, cellY, accesses.length > 0 ? "×" : "?"), labels);

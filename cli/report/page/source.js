@@ -5,7 +5,9 @@ const TOKENS = new RegExp(
     /((?:\/\/|# ).*)/,
     /("[^"]*"|\b\d[\w.]*)/,
     /\b(if|else|elif|for|while|in|return|def|and|or|not|const|constexpr|auto|void|int|unsigned|float|__\w+__)\b/,
-  ].map((part) => part.source).join("|"),
+  ]
+    .map((part) => part.source)
+    .join("|"),
 );
 
 function highlighted(line, file) {
@@ -56,7 +58,10 @@ function fileExcerpt(excerpts, remarks) {
 // A place whose source could not be read is named all the same.
 function sourceView(finding) {
   const remarks = remarksOf(finding);
-  const byFile = groupBy(list(finding.excerpts).filter((part) => list(part.lines).length > 0), (part) => part.file);
+  const byFile = groupBy(
+    list(finding.excerpts).filter((part) => list(part.lines).length > 0),
+    (part) => part.file,
+  );
   const files = [...byFile.values()].map((excerpts) => fileExcerpt(excerpts, remarks));
   const bare = (remark) => html(`p.note.${tone(remark.word)}`, code(placeOf(remark)), " ", remark.what);
   return html("div.stack", files, remarks.filter((remark) => !remark.shown).map(bare));

@@ -1,16 +1,18 @@
 // The results with neither a proof nor a finding, by cause, the most common first.
 
 function causeRow(members) {
-  const [{ verdict, cause, problem }] = members;
-  const member = (result) => html("div", taskLink(result), " ", result.fails && failsBadge(), html("p.prose.mono", result.reason));
-  const body = () => new PagedList({ pageSize: 10, draw: member, frame: (all) => html("div.members", all) }).show(members);
-  // Numbers are left out of a cause only so that several results can share it.
-  const isShared = distinct(members.map((result) => result.problem?.message)).length > 1;
-  const exact = !isShared && !problem?.obligation && list(members[0].open_goals).length === 0 && problem?.message;
-  const words = exact && exact.length < 200 && !exact.includes("\n") ? exact : cause;
+  const [{ verdict, cause }] = members;
+  const member = (result) =>
+    html("div", taskLink(result), " ", result.fails && failsBadge(), html("p.prose.mono", result.reason));
+  const body = () =>
+    new PagedList({ pageSize: 10, draw: member, frame: (all) => html("div.members", all) }).show(members);
   const names = distinct(members.map((result) => result.name));
   const examples = names.slice(0, 3).join(", ") + (names.length > 3 ? ", …" : "");
-  return disclosure("cause", [html("b", grouped(members.length)), badge(verdict), html("span", words, " ", soft(examples))], body);
+  return disclosure(
+    "cause",
+    [html("b", grouped(members.length)), badge(verdict), html("span", cause, html("div.soft", examples))],
+    body,
+  );
 }
 
 function undecidedSection() {
