@@ -14,6 +14,8 @@
 #include "agent_worker/search_jobs.h"
 #include "cli/keeper.h"
 #include "cli/mcp.h"
+#include "cli/nightly/stored_results.h"
+#include "cli/report/report.h"
 #include "common/bundle.h"
 #include "common/signals.h"
 #include "coordinator/server.h"
@@ -52,6 +54,13 @@ std::unique_ptr<TempFolder> replace_unwritable_cache(Config& config) {
   return folder;
 }
 
+int report_stored(const fs::path& results, const fs::path& folder) try {
+  write_report(read_results(results), folder);
+  return 0;
+} catch (const Document::exception& error) {
+  throw malformed_results(error, results);
+}
+
 int run_verify_command(const Config& config, Invocation& invocation) {
   VerifyArguments& arguments = invocation.verify;
   if (!invocation.run.run.empty()) return attach(config, {invocation.run.run, arguments.output});
@@ -64,6 +73,7 @@ int run_verify_command(const Config& config, Invocation& invocation) {
 int run_command(Invocation invocation) {
   const std::string& command = invocation.command;
   if (command == "keygen") return keygen(invocation.keygen);
+  if (!invocation.stored_results.empty()) return report_stored(invocation.stored_results, invocation.run.output.report);
   Config config = load_config(invocation.config_file, invocation.flags);
   if (command == "config") {
     std::cout << (invocation.markdown ? options_as_markdown() : as_yaml(config));

@@ -21,6 +21,7 @@ struct Invocation {
   RunArguments run;
   GenerateArguments generate;
   KeygenArguments keygen;
+  std::string stored_results;  // of `report --from`
   bool markdown = false;
   std::string input;  // for the commands that the farm runs itself
   std::string output;

@@ -121,10 +121,23 @@ class CommandLine {
     CLI::App& status = *app_.add_subcommand("status", "Show a farm's runs, queues and workers, or one run's tasks");
     status.add_flag("--json", call_.run.output.json, "Print the status as JSON");
     add_run_arguments(status);
-    CLI::App& report = *app_.add_subcommand("report", "Print a run's results so far");
-    add_report_arguments(report, call_.run.output);
-    add_run_arguments(report)->required();
+    add_report();
     add_run_arguments(*app_.add_subcommand("cancel", "End a run; its unfinished tasks become unknown"))->required();
+  }
+
+  void add_report() {
+    CLI::App& command =
+        *app_.add_subcommand("report", "Print a run's results so far, or write a report of stored ones");
+    add_report_arguments(command, call_.run.output);
+    CLI::Option* run = add_run_arguments(command);
+    CLI::Option* from = command.add_option("--from", call_.stored_results, "Stored results, in place of a RUN")
+                            ->type_name("FILE")
+                            ->check(needs_value)
+                            ->needs("--report")
+                            ->excludes("RUN", "--baseline", "--reproducers", "--json");
+    command.callback([run, from] {
+      if (run->empty() && from->empty()) throw CLI::RequiredError("RUN");
+    });
   }
 
   void add_farm_commands() {

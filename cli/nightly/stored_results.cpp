@@ -49,6 +49,11 @@ void check_results(const Document& document, const fs::path& file) {
 
 }  // namespace
 
+InputError malformed_results(const Document::exception& error, const fs::path& file) {
+  const std::string cause = error.what();
+  return InputError("a result is not as LARK writes it:" + cause.substr(cause.find(']') + 1), file);
+}
+
 Document read_results(const fs::path& path) {
   std::error_code unreadable;
   const fs::path file = fs::is_directory(path, unreadable) ? path / "results.json" : path;
@@ -57,8 +62,7 @@ Document read_results(const fs::path& path) {
     check_results(document, file);
     return document;
   } catch (const Document::exception& error) {
-    const std::string cause = error.what();
-    throw InputError("a result is not as LARK writes it:" + cause.substr(cause.find(']') + 1), file);
+    throw malformed_results(error, file);
   }
 }
 

@@ -59,7 +59,7 @@ void add_details(std::vector<std::string>& lines, const Document& result, const 
 std::string excuse_of(const Document& result) {
   const Document& findings = list(result, "findings");
   const Document& waiver = findings.empty() ? field(result, "waiver") : waiver_of(result, findings[0]);
-  return waiver.is_object() ? "waived: " + text(waiver, "reason") : "no worse than the baseline";
+  return waiver.is_object() ? "waived: " + text(waiver, "reason") : "no regression since the baseline";
 }
 
 std::string change_text(const Document& change) { return text(change, "change") + ": " + text(change, "why"); }

@@ -202,7 +202,7 @@ def test_a_path_that_is_not_utf8_leaves_every_file_valid(lark, tmp_path, read_sa
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        ('{"schema": 1,\n"results": [', "line 2"),
+        ('{"schema": 1,\n"results": [', "bad.json:2: the JSON is cut off"),
         ("[1, 2]", "results"),
         ('{"schema": 2, "results": []}', "schema"),
         ('{"schema": 1, "results": [{"name": "a", "verdict": "fine"}]}', "verdict"),

@@ -56,7 +56,15 @@ def test_the_page_opens_with_the_run_and_what_got_worse(page, night):
     assert page.texts("h1") == ["3 of 19 tasks need attention, and 1 task of the baseline is gone"]
     assert page.texts(".libraries > *") == ["alpha 1.2.3", "beta main at 0123456789ab"]
     assert page.texts(".tile b") == ["3", "1", "12", "0", "2", "1"]
-    assert page.texts("#coverage tbody tr:first-child td")[1:] == ["44.4%", "18", "2", "0", "6", "1", "9"]
+    assert page.texts("#coverage tbody tr:first-child td")[1:] == [
+        "44.4%",
+        "18",
+        "2",
+        "0",
+        "6",
+        "1",
+        "9",
+    ]
     assert page.texts("#changes td:first-child .badge:first-child") == (
         ["regressed", "regressed", "narrowed", "unreached", "fixed"]
     )
@@ -100,9 +108,8 @@ def test_one_result_with_an_element_far_out(page, lark, tmp_path, element, exten
     assert page.texts("h2, #filters, #coverage") == ["Findings 1", "Results 1"]
     assert words < set(page.texts(".picture text"))
     assert len(page.texts(".cell.hit.outside")) == 1
-    assert page.execute_script(
-        "const { x, width } = document.querySelector('svg').getBBox(); return x >= 0 && x + width <= 460"
-    )
+    drawn = page.execute_script("return document.querySelector('svg').getBBox()")
+    assert 0 <= drawn["x"] < drawn["x"] + drawn["width"] <= 460
 
 
 def test_a_proof_states_its_limits(page, night):
