@@ -170,7 +170,8 @@ def test_hostile_text_stays_text(page, lark, tmp_path):
 def test_a_thousand_results_are_shown_a_page_at_a_time(page, lark, tmp_path):
     page.open(render(lark, nightly(1000), tmp_path))
     assert page.execute_script("return document.querySelectorAll('*').length") < 3000
-    assert page.texts("#findings h2") == ["Findings 12"]  # copies share their finding's id
+    # Copies share their finding's card, unless only one of them is waived.
+    assert page.texts("#findings h2") == ["Findings 13"]
     page.one("#results .pager button:last-child").send_keys(Keys.ENTER)
     assert page.texts("#results .pager > span") == ["51–100 of 1,000"]  # noqa: RUF001
 
