@@ -5,11 +5,46 @@ libraries:
     pypi: sglang
     version: 1.0.1
     sha256: a9c348b76728a07aff92a94a22f3b1095142f3e9242dcf754461efad3b591a49
+waivers:
+  - task: sglang_cuda_qknorm_odd_rows
+    kind: data-race
+    reason: "Benign: the idle half of the last warp reads a row that is being stored, and discards the result"
 tasks:
   # CUDA
-  - {path: cuda/sglang_rmsnorm.py}
-
-
+  - {path: cuda/sglang_silu_and_mul.py, name: sglang_cuda_silu_and_mul, sizes: {N: 72}}
+  - {path: cuda/sglang_moe_activation.py, name: sglang_cuda_moe_activation}
+  - {path: cuda/sglang_rmsnorm.py, name: sglang_cuda_rmsnorm, sizes: {T: 3, N: 1040}}
+  - {path: cuda/sglang_fused_add_rmsnorm.py, name: sglang_cuda_fused_add_rmsnorm, sizes: {T: 3, N: 96}}
+  - path: cuda/sglang_qknorm.py
+    name: sglang_cuda_qknorm
+    sizes: {Q: 3, KV: 1, T: 1}
+    matrix: {D: [64, 128, 512]}
+  - {path: cuda/sglang_qknorm.py, name: sglang_cuda_qknorm_odd_rows, sizes: {Q: 2, KV: 1, T: 1}}
+  - {path: cuda/sglang_eh_norm.py, name: sglang_cuda_eh_norm}
+  - path: cuda/sglang_grouped_gemma_rmsnorm.py
+    name: sglang_cuda_grouped_gemma_rmsnorm
+    sizes: {GROUP: 1024, N: 2048, T: 1}
+  - {path: cuda/sglang_rope.py, name: sglang_cuda_rope, sizes: {Q: 3, KV: 1, D: 64, NEOX: false}}
+  - {path: cuda/sglang_rope_and_store.py, name: sglang_cuda_rope_and_store}
+  - {path: cuda/sglang_store_cache.py, name: sglang_cuda_store_cache, sizes: {N: 128}}
+  - {path: cuda/sglang_concat_mla_q.py, name: sglang_cuda_concat_mla_q}
+  - {path: cuda/sglang_fixup_zero_kv.py, name: sglang_cuda_fixup_zero_kv}
+  - path: cuda/sglang_fixup_zero_kv.py
+    name: sglang_cuda_fixup_zero_kv_long
+    sizes: {H: 4, D: 8}
+    search: {T: 3..163840, H: 128, D: 128}
+  - {path: cuda/sglang_conv1d_prefill.py, name: sglang_cuda_conv1d_prefill, matrix: {L: [10, 1025]}}
+  - {path: cuda/sglang_conv1d_decode.py, name: sglang_cuda_conv1d_decode, matrix: {L: [1, 4]}}
+  - {path: cuda/sglang_topk_sum.py, name: sglang_cuda_topk_sum, matrix: {MASKED: [false, true]}}
+  - {path: cuda/sglang_moe_combine.py, name: sglang_cuda_moe_combine}
+  - {path: cuda/sglang_hadamard.py, name: sglang_cuda_hadamard}
+  - {path: cuda/sglang_per_token_fp8_quant.py, name: sglang_cuda_per_token_fp8_quant}
+  - {path: cuda/sglang_gemv.py, name: sglang_cuda_gemv}
+  - {path: cuda/sglang_qknorm_rope.py, name: sglang_cuda_qknorm_rope}
+  - path: cuda/sglang_qknorm_rope.py
+    name: sglang_cuda_qknorm_rope_long
+    sizes: {T: 1, D: 128}
+    search: {T: 1..262144, Q: 64, KV: 4}
 
   # Triton
 
