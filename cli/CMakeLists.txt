@@ -1,9 +1,12 @@
 # The lark command.
 add_subdirectory(nightly)
+add_subdirectory(record)
 add_subdirectory(report)
+add_subdirectory(scan)
 
 lark_library(lark_cli)
-target_link_libraries(lark_cli PUBLIC lark_agent_worker lark_coordinator lark_lean_worker lark_nightly lark_report)
+target_link_libraries(lark_cli PUBLIC lark_agent_worker lark_coordinator lark_lean_worker
+  lark_nightly lark_record lark_report lark_scan)
 
 add_executable(lark main.cpp)
 target_link_libraries(lark PRIVATE CLI11::CLI11 lark_cli)

@@ -82,12 +82,16 @@ int run_command(Invocation invocation) {
   take_secrets_from_environment();
   start_logging(command, config);
   catch_stop_signals();
-  const bool packs = command == "verify" || command == "export" || command == "mcp" || command == "generate";
+  const bool packs =
+      command == "verify" || command == "export" || command == "mcp" || command == "generate" || command == "scan";
   const auto cache = packs || command == "lean-worker" ? replace_unwritable_cache(config) : nullptr;
 
   if (command == "verify" || command == "export") return run_verify_command(config, invocation);
   if (command == "mcp") return serve_mcp(config);
   if (command == "generate") return generate(config, invocation.generate);
+  invocation.scan.device_is_forced = invocation.flags.contains("device");
+  if (command == "scan") return scan_library(config, invocation.scan);
+  if (command == "record") return record_launches(config, invocation.record);
   if (command == "status") return status(config, invocation.run);
   if (command == "report") return report(config, invocation.run);
   if (command == "cancel") return cancel(config, invocation.run);

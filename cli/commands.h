@@ -7,6 +7,8 @@
 #include "cli/generate.h"
 #include "cli/keygen.h"
 #include "cli/operate.h"
+#include "cli/record/record.h"
+#include "cli/scan/scan.h"
 #include "cli/verify.h"
 
 namespace lark {
@@ -20,6 +22,8 @@ struct Invocation {
   VerifyArguments verify;
   RunArguments run;
   GenerateArguments generate;
+  ScanArguments scan;
+  RecordArguments record;
   KeygenArguments keygen;
   std::string stored_results;  // of `report --from`
   bool markdown = false;

@@ -13,6 +13,7 @@
 #include "cli/report/report.h"
 #include "cli/reproducers.h"
 #include "cli/result_view.h"
+#include "cli/scan/coverage.h"
 #include "common/signals.h"
 #include "common/text.h"
 
@@ -72,6 +73,7 @@ int Conclusion::finish(const std::vector<TaskEntry>& tasks, const NameFilter& fi
                        Display& display) const {
   Document document = results_document(tasks);
   document["run"] = run_json(tasks, started, seconds);
+  if (!arguments_.report.empty()) add_coverage(document, config_, tasks);
   std::vector<Waivers> waivers(tasks.size());
   std::ranges::transform(tasks, waivers.begin(), &TaskEntry::waivers);
   apply_waivers(document, waivers);

@@ -81,7 +81,7 @@ bool holds_secret(const fs::path& file, FileKind kind) {
       [&](const char* word) { return text.find(word) != std::string::npos; });
 }
 
-bool is_catch_all(const fs::path& folder) {
+const std::set<fs::path>& catch_all_folders() {
   static const std::set<fs::path> known = [] {
     std::set<fs::path> folders = {"/", "/home", "/root", "/tmp", "/var", "/var/tmp", "/dev/shm", "/etc", "/usr"};
     for (const char* variable : {"HOME", "TMPDIR"}) {
@@ -90,8 +90,12 @@ bool is_catch_all(const fs::path& folder) {
     }
     return folders;
   }();
-  return known.contains(folder) || folder.parent_path() == "/home" || folder.filename() == "site-packages" ||
-         folder.filename() == "dist-packages";
+  return known;
+}
+
+bool is_catch_all(const fs::path& folder) {
+  return catch_all_folders().contains(folder) || folder.parent_path() == "/home" ||
+         folder.filename() == "site-packages" || folder.filename() == "dist-packages";
 }
 
 }  // namespace lark

@@ -1,6 +1,7 @@
 // Which files may leave the user's folders. docs/sandbox.md gives the rules in words.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,5 +28,7 @@ bool holds_secret(const fs::path& file, FileKind kind);
 
 // Home folders, temporary folders and the like, in which files have nothing to do with each other.
 bool is_catch_all(const fs::path& folder);
+// Those of them that are known by their whole path.
+const std::set<fs::path>& catch_all_folders();
 
 }  // namespace lark

@@ -20,6 +20,7 @@ std::string needs_value(const std::string& text) { return text.empty() ? "needs 
 void refuse_secret_flags(std::span<char*> words) {
   for (const Option& option : options()) {
     for (std::string word : words) {
+      if (word == "--") break;  // what follows is not ours
       std::ranges::replace(word, '_', '-');
       if (!option.is_secret || word.substr(0, word.find('=')) != option.flag()) continue;
       throw InputError("there is no " + option.flag() + ", because other users can read a command line; set " +
@@ -38,6 +39,8 @@ class CommandLine {
     add_options(*app_.add_subcommand("mcp", "Serve verification and the proof tools to a coding agent, over stdio"),
                 kVerify, {"save_proofs"});
     add_generate();
+    add_scan();
+    add_record();
     add_run_commands();
     add_farm_commands();
     add_keygen();
@@ -115,6 +118,40 @@ class CommandLine {
     add_sizes(command, generate.sizes);
     command.add_flag("--json", generate.json, "Print the result as JSON on stdout, and nothing else there");
     add_options(command, kVerify, {"require_kernel", "save_proofs"});
+  }
+
+  void add_scan() {
+    CLI::App& command = *app_.add_subcommand("scan", "List every kernel of a library, with the tasks that cover it");
+    ScanArguments& scan = call_.scan;
+    command.add_option("LIBRARY", scan.library, "A folder, NAME==VERSION, git+URL@REF, or a suite for its libraries")
+        ->required()
+        ->type_name("")
+        ->check(needs_value);
+    add_list(command, "--suite", "PATH", scan.suites, "Capture these tasks to see what they launch, with no proving");
+    add_list(command, "--results", "FILE", scan.results, "Take launches and verdicts from an earlier run's JSON");
+    command.add_flag("--no-capture", scan.no_capture, "For a suite as LIBRARY, only list the kernels")
+        ->excludes("--suite");
+    command.add_flag("--json", scan.json, "Print the list as JSON on stdout, and nothing else there");
+    add_only(command, {"device", "timeout", "memory_limit", "jobs", "no_cache", "coordinator", "cache_dir",
+                       "result_cache", "log_level", "key", "no_sandbox", "priority", "patience"});
+  }
+
+  void add_record() {
+    CLI::App& command =
+        *app_.add_subcommand("record", "Run a program, and write a safety task for each distinct launch");
+    RecordArguments& record = call_.record;
+    command.add_option("--out", record.out, "The folder for the tasks and their suite")
+        ->required()
+        ->type_name("DIR")
+        ->check(needs_value);
+    add_list(command, "--library", "LIBRARY", record.libraries,
+             "Take packages from this folder, NAME==VERSION, git+URL@REF or suite");
+    command.add_option("--per-kernel", record.per_kernel, "The most tasks for one kernel [8]")
+        ->type_name("N")
+        ->check(CLI::Range(1, 10000));
+    command.add_option("COMMAND", record.command, "The program and its arguments, after --")->required()->type_name("");
+    command.positionals_at_end();
+    add_only(command, {"device", "cache_dir"});
   }
 
   void add_run_commands() {
@@ -215,6 +252,14 @@ class CommandLine {
   static void add_list(CLI::App& command, const std::string& flag, const std::string& value_name,
                        std::vector<std::string>& values, const std::string& help) {
     command.add_option(flag, values, help + " (repeatable)")->type_name(value_name)->allow_extra_args(false);
+  }
+
+  void add_only(CLI::App& command, const std::set<std::string>& keys) {
+    std::set<std::string> others;
+    for (const Option& option : options()) {
+      if (!keys.contains(option.key)) others.insert(option.key);
+    }
+    add_options(command, kVerify, others);
   }
 
   void add_options(CLI::App& command, Commands which, const std::set<std::string>& except = {}) {

@@ -98,25 +98,6 @@ std::string cell_of(const Row& value) {
   return fmt::to_string(fmt::join(members, ", "));
 }
 
-std::string table_of(const std::string& title, const Row& rows) {
-  if (rows.empty()) return title + ": none\n";
-  std::vector<std::string> lines(rows.size() + 1);
-  std::size_t width = 0;
-  for (const auto& column : rows[0].items()) {
-    const std::string& key = column.key();
-    if (std::all_of(rows.begin(), rows.end(), [&](const Row& row) { return row.at(key).empty(); })) continue;
-    std::string heading = key;
-    for (char& c : heading) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-    const std::size_t start = width + 2;
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      lines[i].resize(start, ' ');
-      lines[i] += i == 0 ? heading : cell_of(rows[i - 1].at(key));
-      width = std::max(width, lines[i].size());
-    }
-  }
-  return fmt::format("{}\n{}\n", title, fmt::join(lines, "\n"));
-}
-
 std::string set_aside_text(const Row& jobs) {
   std::string text = jobs.empty() ? "" : "\nJobs set aside\n";
   for (const Row& job : jobs) {
@@ -144,6 +125,25 @@ std::string status_as(bool json, const pb::FarmStatus& farm, const Row& content,
 }
 
 }  // namespace
+
+std::string table_of(const std::string& title, const Row& rows, bool has_headings) {
+  if (rows.empty()) return title + ": none\n";
+  std::vector<std::string> lines(rows.size() + 1);
+  std::size_t width = 0;
+  for (const auto& column : rows[0].items()) {
+    const std::string& key = column.key();
+    if (std::all_of(rows.begin(), rows.end(), [&](const Row& row) { return row.at(key).empty(); })) continue;
+    std::string heading = key;
+    for (char& c : heading) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+    const std::size_t start = width + 2;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      lines[i].resize(start, ' ');
+      lines[i] += i == 0 ? heading : cell_of(rows[i - 1].at(key));
+      width = std::max(width, lines[i].size());
+    }
+  }
+  return fmt::format("{}\n{}\n", title, fmt::join(lines.begin() + (has_headings ? 0 : 1), lines.end(), "\n"));
+}
 
 std::string farm_status_report(const pb::FarmStatus& farm, bool json) {
   const Row content = {{"toolchain", text_or_null(farm.toolchain())},

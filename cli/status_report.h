@@ -9,6 +9,9 @@
 
 namespace lark {
 
+// The rows are objects with the same keys. A column that is null in all of them is left out.
+std::string table_of(const std::string& title, const nlohmann::ordered_json& rows, bool has_headings = true);
+
 std::string farm_status_report(const pb::FarmStatus& farm, bool json);
 
 // `stages` has those of the open tasks, by position.

@@ -5,6 +5,7 @@ PyTorch is imported only on use, so `python -m lark_verify.fetch` starts quickly
 
 import os
 from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any, NoReturn
 
 from lark_verify.api import Finding, Goal, LarkError, Result, verify, verify_all
@@ -21,6 +22,7 @@ __all__ = [
     "indices",
     "ptx_kernel",
     "scratch",
+    "untuned",
     "verify",
     "verify_all",
 ]
@@ -81,6 +83,13 @@ def indices(
     domain = Indices(low, high, padding, bool(distinct), bool(sorted))
     tensor = make_indices(shape, domain, dtype or torch.int64, example)
     return tensor if device is None else tensor.to(device)
+
+
+def untuned(kernel: Any) -> Any:
+    """A Triton kernel without its autotuners and heuristics, to launch with one stated config."""
+    while not isinstance(kernel.fn, FunctionType):
+        kernel = kernel.fn
+    return kernel
 
 
 def cuda_kernel(

@@ -13,6 +13,7 @@ import torch
 from lark_verify.capture import sources
 from lark_verify.capture.structure import PLAIN, walk, walk_named
 from lark_verify.capture.task import Arguments
+from lark_verify.launch import reached
 from lark_verify.launch.autotune import Choices
 from lark_verify.launch.compiler import CannotRunError
 from lark_verify.launch.hooks import KernelHandle
@@ -53,6 +54,7 @@ class Recording:
     kept: list[str] = field(default_factory=list)  # new tensors that outlive the call
     assumptions: list[str] = field(default_factory=list)
     noted: set[caveats.Caveat] = field(default_factory=set)
+    launched: set[reached.Reached] = field(default_factory=set)
     opened: set[str] = field(default_factory=set)
     choices: Choices = field(default_factory=Choices)
     guards: sizes_path.Guards = field(default_factory=dict)
@@ -134,7 +136,7 @@ def record(
     place: Place,
 ) -> Recording:
     """Never raises: what went wrong is the recording's `problem`."""
-    recording = Recording(opened=sources.opened, noted=caveats.noted)
+    recording = Recording(opened=sources.opened, noted=caveats.noted, launched=reached.noted)
     if sizes_path.current is not None:
         recording.guards = sizes_path.current.guards
     first_new, tape = len(recorder.allocations), recorder.tape

@@ -21,7 +21,7 @@ from lark_verify.capture.task import Arguments
 from lark_verify.capture.variant import VariantBuilder
 from lark_verify.devices import find_device
 from lark_verify.kernelbench.wording import reword
-from lark_verify.launch import hooks
+from lark_verify.launch import hooks, reached
 from lark_verify.launch.autotune import Choices, ConfigSkipped
 from lark_verify.library import caveats
 from lark_verify.problems import Json, Place, Problem, TaskError, TooLarge, Unsupported, as_problem
@@ -60,6 +60,7 @@ def _finished(request: Request, result: Json, error: BaseException | None) -> Js
         result["status"] = problem.status
         message = problem.message + withheld.hints()
         result["problem"] = {"message": message, **problem.place.to_json()}
+        result["reached"] = reached.to_json()
         if isinstance(problem, TooLarge):
             result["problem"]["too_large"] = True
     if request.reference is not None:
@@ -209,6 +210,7 @@ class _Capture:
         Unsupported.raised.clear()  # Unpickling its problem has listed that here.
         sources.opened |= recording.opened
         caveats.noted |= recording.noted
+        reached.noted |= recording.launched
         for condition, place in recording.guards.items():
             path.active().rely_on(condition, place)
         self._assumptions += recording.assumptions

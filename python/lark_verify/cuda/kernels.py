@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lark_verify.cuda import cache, toolchain
+from lark_verify.launch import reached
 from lark_verify.problems import Json, Place, Unsupported
 from lark_verify.tensors.steps import Kernel
 
@@ -46,7 +47,12 @@ def listed(bitcode: Path) -> list[Json]:
 
 
 def lower(bitcode: Path, symbol: str, module: str) -> CudaKernel:
-    text = _ask("lower", bitcode, symbol)
+    try:
+        text = _ask("lower", bitcode, symbol)
+    except Unsupported:
+        for kernel in (kernel for kernel in listed(bitcode) if kernel["symbol"] == symbol):
+            reached.note(kernel["name"], Place(kernel["file"], kernel["line"]), "cuda")
+        raise
     head = json.loads(text)
     return CudaKernel(head["name"], Place(head["file"], head["line"]), text, (), module)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from lark_verify.cuda import gpu
 from lark_verify.cuda.kernels import CudaKernel
+from lark_verify.launch import reached
 from lark_verify.problems import Json, Place, TaskError
 from lark_verify.tensors.address import Address
 from lark_verify.tensors.memory import Allocation, Location, json_number
@@ -74,6 +75,7 @@ def _value_json(value: Value) -> Json:
 
 def record(launch: Launch) -> None:
     kernel, tape = launch.kernel, gpu.recorder().tape
+    reached.note(kernel.name, kernel.place, "cuda")
     if excess := _excess(launch):
         raise TaskError(f"{kernel.name} is launched with {excess}", launch.place)
     pointers = [

@@ -8,10 +8,11 @@ import torch
 import triton
 from triton.compiler import CompiledKernel
 from triton.runtime.autotuner import Autotuner
-from triton.runtime.jit import JITFunction
+from triton.runtime.jit import JITFunction, get_jit_fn_file_line
 
 from lark_verify.cuda import gpu
 from lark_verify.devices import Device
+from lark_verify.launch import reached
 from lark_verify.launch.arguments import (
     Pointer,
     argument_json,
@@ -22,13 +23,13 @@ from lark_verify.launch.arguments import (
 )
 from lark_verify.launch.autotune import Choices, ExploringTuning
 from lark_verify.launch.compiler import CannotRunError, Compiled, Compiler, target_of
-from lark_verify.problems import TaskError, Unsupported, here
+from lark_verify.problems import Place, TaskError, Unsupported, here
 from lark_verify.sizes.symbolic import varies
 from lark_verify.tensors.memory import Allocation, Cell, Location, untraced
 from lark_verify.tensors.recorder import Recorder
 
 # Only the whole compiler knows a kernel's resources, and some wrappers size their grid by them.
-_REGISTERS, _SHARED_BYTES = 32, 1024
+REGISTERS, SHARED_BYTES = 32, 1024
 
 
 def _refuse(message: str) -> Callable[..., NoReturn]:
@@ -104,13 +105,13 @@ class KernelHandle:
 
     @property
     def n_regs(self) -> int:
-        self._launcher.assume(f"{self.name} uses {_REGISTERS} registers a thread")
-        return _REGISTERS
+        self._launcher.assume(f"{self.name} uses {REGISTERS} registers a thread")
+        return REGISTERS
 
     @property
     def metadata(self) -> SimpleNamespace:
-        self._launcher.assume(f"{self.name} uses {_SHARED_BYTES} bytes of shared memory")
-        return SimpleNamespace(**vars(self._compiled.options), name=self.name, shared=_SHARED_BYTES)
+        self._launcher.assume(f"{self.name} uses {SHARED_BYTES} bytes of shared memory")
+        return SimpleNamespace(**vars(self._compiled.options), name=self.name, shared=SHARED_BYTES)
 
     def __getitem__(self, grid: Any) -> Callable[..., None]:
         def launch(*args: Any, stream: Any = None) -> None:
@@ -148,6 +149,7 @@ class Launcher:
     def run(
         self, function: JITFunction, /, *args: Any, grid: Any, warmup: bool, **kwargs: Any
     ) -> KernelHandle:
+        reached.note(function.__name__, Place(*get_jit_fn_file_line(function)))
         for hook in function.pre_run_hooks:
             hook(*args, **kwargs)
         with untraced():

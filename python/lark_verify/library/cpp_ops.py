@@ -28,6 +28,7 @@ from lark_verify.library.registrations import (
 )
 from lark_verify.problems import Unsupported
 
+declared: set[str] = set()  # as `namespace::op`
 _libraries: list[torch.library.Library] = []  # A collected one takes its registrations back.
 
 
@@ -81,6 +82,7 @@ class CppOps:
         if not all("(" in schema for schema in schemas):  # PyTorch infers it from the function.
             overloads = [getattr(load(), name) for name in load().overloads()]
             schemas = {str(overload._schema).partition("::")[2] for overload in overloads}
+        declared.add(f"{namespace}::{op}")
         library = _library(namespace)
         for schema in sorted(schemas):
             library.define(schema)
@@ -107,8 +109,8 @@ class CppOps:
         implementing = {r: [s for s in found[r] if s.has_function] for r in found}
         implementing = {registry: kept for registry, kept in implementing.items() if kept}
         _check_one_implementation(f"torch.ops.{namespace}.{op}", implementing)
-        declared = (s for statements in found.values() for s in statements if not s.has_function)
-        for schema in sorted({statement.text for statement in declared}):
+        bare = (s for statements in found.values() for s in statements if not s.has_function)
+        for schema in sorted({statement.text for statement in bare}):
             _library(private).define(schema)
         for registry, kept in implementing.items():
             text = cut_down(registry.file, registry.blocks, set(kept), private)

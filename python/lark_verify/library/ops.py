@@ -38,14 +38,16 @@ class _Resolver:
                 return
 
 
-def install(root: Path, build: LibraryBuild, device: Device) -> None:
-    resolver = _Resolver(root, build, device)
+def install(builds: dict[Path, LibraryBuild], device: Device) -> None:
+    """For the libraries at these roots."""
+    resolvers = [_Resolver(root, build, device) for root, build in builds.items()]
     look_up = _OpNamespace.__getattr__
 
     def resolving(namespace: _OpNamespace, op: str) -> Any:
         """PyTorch also asks, as when it is about to define an op."""
         if is_user_file(sys._getframe(1).f_code.co_filename) and not op.startswith("__"):
-            resolver.resolve(namespace.name, op)
+            for resolver in resolvers:
+                resolver.resolve(namespace.name, op)
         return look_up(namespace, op)
 
     _OpNamespace.__getattr__ = resolving

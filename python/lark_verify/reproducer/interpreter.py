@@ -1,56 +1,24 @@
 """Runs launches in Triton's interpreter, over checked memory."""
 
-import dataclasses
 import inspect
 import itertools
 import math
-from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
 import numpy
-import torch
-import triton.language as tl
 from triton.runtime import interpreter
-from triton.runtime.interpreter import InterpretedFunction, InterpreterBuilder, TensorHandle
-from triton.runtime.jit import _normalize_ty, mangle_type
+from triton.runtime.interpreter import InterpretedFunction, TensorHandle
 
 from lark_verify.devices import Device
-from lark_verify.launch.arguments import Pointer, checked_grid, with_pointers
-from lark_verify.library.module import attempt, runner_of
+from lark_verify.launch.arguments import checked_grid, with_pointers
 from lark_verify.problems import Json, here
-from lark_verify.reproducer.concrete import Concrete, is_held, junk_for
-from lark_verify.reproducer.gaps import bfloat16_bits, bfloat16_values
-from lark_verify.reproducer.memory import Access, Memory, address
+from lark_verify.reproducer.concrete import Concrete, is_held
+from lark_verify.reproducer.memory import Access, Memory
+from lark_verify.reproducer.programs import prepare, program_of
 from lark_verify.tensors.memory import untraced
 
 _MAX_PROGRAMS = 20_000  # of a launch that is run whole
 _SIGNS = {numpy.add: "+", numpy.subtract: "-", numpy.multiply: "*"}
-
-
-class _Mapped(Pointer):
-    def data_ptr(self) -> int:
-        return address(self.allocation, self.offset)
-
-
-def _operand(value: Any) -> Any:
-    """A run-time argument, with the type that a compiled kernel would give it."""
-    if isinstance(value, Pointer):
-        return interpreter._implicit_cvt(_Mapped(value.allocation, value.offset, value.dtype))
-    if isinstance(value, tuple):
-        return interpreter._tuple_create(value, map(_operand, value))
-    if isinstance(value, int | float):
-        dtype = (
-            tl.int32
-            if type(value) is int and value == 1
-            else tl.str_to_ty(mangle_type(value), None)
-        )
-        return tl.tensor(
-            TensorHandle(numpy.array([value], interpreter._get_np_dtype(dtype)), dtype), dtype
-        )
-    if isinstance(base := getattr(value, "base", None), Pointer):  # a tensor descriptor
-        value.base = _Mapped(base.allocation, base.offset, base.dtype)
-    return interpreter._implicit_cvt(value)
 
 
 class Interpreter:
@@ -70,9 +38,8 @@ class Interpreter:
             function, *args, **kwargs
         )
         builder = interpreter.interpreter_builder
-        builder.options = dataclasses.replace(builder.options, sanitize_overflow=False)
-        self._route_accesses(builder)
-        binary_op, patch_lang = builder.binary_op, interpreter._patch_lang
+        prepare(self._memory.translate, self._tracer.junk)
+        binary_op = builder.binary_op
 
         def noting_wraps(left: TensorHandle, right: TensorHandle, op: Any) -> Any:
             result = binary_op(left, right, op)
@@ -80,59 +47,10 @@ class Interpreter:
                 self._note_wrap(left.data, right.data, op, result.data)
             return result
 
-        def with_waiting_names(function: Any) -> Any:
-            if runner := runner_of(function.__globals__):
-                for name in function.__code__.co_names:
-                    attempt(partial(runner.resolve, name))
-            return patch_lang(SimpleNamespace(__globals__={"tl": tl, "core": tl.core}))
-
         def barrier() -> None:
             self._memory.barriers += 1
 
         builder.binary_op, builder.create_barrier = noting_wraps, barrier
-        interpreter._patch_lang = with_waiting_names
-
-    def _route_accesses(self, builder: InterpreterBuilder) -> None:
-        native, translate = interpreter._interpreter, self._memory.translate
-
-        def load(
-            pointers: TensorHandle, mask: TensorHandle, other: Any, *hints: Any
-        ) -> TensorHandle:
-            dtype = pointers.get_element_ty()
-            held = numpy.dtype(interpreter._get_np_dtype(dtype))
-            junk = (
-                self._tracer.junk if held.kind == "f" else junk_for(self._tracer.junk, torch.int64)
-            )
-            fill = (
-                numpy.full(pointers.data.shape, junk).astype(held) if other is None else other.data
-            )
-            fill = bfloat16_bits(fill) if dtype == tl.bfloat16 else fill.astype(held)
-            real = translate(pointers.data, mask.data, fill.itemsize, "reads")
-            data = native.load(real, mask.data, fill, fill.dtype)
-            return TensorHandle(bfloat16_values(data) if dtype == tl.bfloat16 else data, dtype)
-
-        def store(
-            pointers: TensorHandle, value: TensorHandle, mask: TensorHandle, *hints: Any
-        ) -> None:
-            dtype = pointers.get_element_ty()
-            data = value.data.astype(interpreter._get_np_dtype(dtype))
-            data = bfloat16_bits(data) if dtype == tl.bfloat16 else data
-            native.store(
-                translate(pointers.data, mask.data, data.itemsize, "writes"), data, mask.data
-            )
-
-        def atomic_rmw(op: Any, pointers: Any, data: Any, mask: Any, order: Any) -> Any:
-            return native.atomic_rmw(
-                op, translate(pointers, mask, data.itemsize, "updates"), data, mask, order
-            )
-
-        def atomic_cas(pointers: Any, old: Any, new: Any, order: Any) -> Any:
-            return native.atomic_cas(
-                translate(pointers, True, new.itemsize, "updates"), old, new, order
-            )
-
-        builder.create_masked_load, builder.create_masked_store = load, store
-        interpreter._interpreter = SimpleNamespace(atomic_rmw=atomic_rmw, atomic_cas=atomic_cas)
 
     def _note_wrap(self, left: Any, right: Any, op: Any, result: Any) -> None:
         left, right = numpy.broadcast_arrays(left.astype(numpy.int64), right)
@@ -158,18 +76,10 @@ class Interpreter:
         extents = checked_grid(
             grid(dict(bound.arguments)) if callable(grid) else grid, self._device
         )
-        annotations = function.fn.__annotations__
-        constants = {
-            name for name in annotations if "constexpr" in _normalize_ty(annotations[name])
-        }
-        with untraced(), numpy.errstate(all="ignore"):
+        with untraced():
             values = {k: with_pointers(v, self._tracer.adopt) for k, v in bound.arguments.items()}
-            scope = interpreter._patch_lang(function.fn)
-            try:
-                operands = {k: v if k in constants else _operand(v) for k, v in values.items()}
-                self._run_grid(partial(function.rewrite(), **operands), extents)
-            finally:
-                scope.restore()
+        with untraced(), program_of(function, values) as program:
+            self._run_grid(program, extents)
 
     def _run_grid(self, program: Any, extents: list[int]) -> None:
         builder, memory = interpreter.interpreter_builder, self._memory

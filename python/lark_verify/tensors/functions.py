@@ -28,13 +28,13 @@ CPU = torch.device("cpu")
 compiled_ops: dict[str, Callable[..., Any]] = {}
 
 # What a tensor answers on the GPU, and on the host.
-_ANSWERS = {
+ANSWERS = {
     Tensor.device.__get__: (GPU, CPU),
     Tensor.is_cuda.__get__: (True, False),
     Tensor.is_cpu.__get__: (False, True),
     Tensor.get_device: (0, -1),
 }
-_MOVES_TO = {
+MOVES_TO = {
     Tensor.cuda: Location.GPU,
     Tensor.cpu: Location.HOST,
     Tensor.pin_memory: Location.PINNED,
@@ -98,8 +98,8 @@ class DeviceMode(TorchFunctionMode):
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = dict(kwargs or {})
-        if func in _ANSWERS:
-            return _ANSWERS[func][_location(args[0]).on_host]
+        if func in ANSWERS:
+            return ANSWERS[func][_location(args[0]).on_host]
         if _is_custom(func) and (enter := compiled_ops.get(_qualified_name(func))):
             return enter(func, *args, **kwargs)
         if func is Tensor.is_pinned:
@@ -127,8 +127,8 @@ class DeviceMode(TorchFunctionMode):
     def _place(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         """Runs a function on the CPU, and notes where its results would be."""
         wanted: Location | None = None
-        if func in _MOVES_TO:
-            wanted, func, args, kwargs = _MOVES_TO[func], Tensor.to, (args[0], CPU), {}
+        if func in MOVES_TO:
+            wanted, func, args, kwargs = MOVES_TO[func], Tensor.to, (args[0], CPU), {}
         elif func in (Tensor.to, Tensor.type_as) and len(args) > 1:
             if isinstance(args[1], Tensor):
                 wanted = _location(args[1])

@@ -30,7 +30,7 @@ _EMPTY = {
 # These share their argument's storage, though their schemas do not say so.
 _UNDECLARED_VIEWS = {aten._unsafe_view, aten.unsafe_split, aten.unsafe_split_with_sizes}
 _ABOUT_LAYOUT = {aten.is_same_size, aten.is_set_to}
-_CUSTOM_KERNELS = (
+CUSTOM_KERNELS = (
     DispatchKey.CUDA,
     DispatchKey.CompositeExplicitAutograd,
     DispatchKey.CompositeImplicitAutograd,
@@ -234,7 +234,7 @@ class Tracer(TorchDispatchMode):
 
     def _custom_op(self, op: OpOverload, args: Any, kwargs: Any) -> Any:
         """Follows an op of `torch.library` into the implementation that a GPU would run."""
-        for key in _CUSTOM_KERNELS:
+        for key in CUSTOM_KERNELS:
             if has_kernel(op, key):
                 kernel = torch.library.get_kernel(
                     op, DispatchKey.CPU if key is DispatchKey.CPU else DispatchKey.CUDA

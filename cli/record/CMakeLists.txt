@@ -1,0 +1,3 @@
+# `lark record`.
+lark_library(lark_record)
+target_link_libraries(lark_record PUBLIC lark_cli)

@@ -1,0 +1,1 @@
+"""A small library of kernels, for the tests of `lark record` and `lark scan`."""
