@@ -60,7 +60,8 @@ std::string coverage_section(const Document& document) {
       if (integer(totals, "kernels") > 0) rows.push_back(row);
     };
     add("all", field(library, "totals"));
-    for (const auto& [language, totals] : field(library, "by_language").items()) add(quote(language), totals);
+    add("Triton", field(field(library, "by_language"), "triton"));
+    add("CUDA", field(field(library, "by_language"), "cuda"));
   }
   return section("Coverage", rows,
                  "| library | language | kernels | proved | safe | refuted | undecided | uncovered |\n"

@@ -115,6 +115,7 @@ def nightly(count=0):
             entry | {"was": was, "now": now.get("verdict"), "why": why, "fails": now["fails"]}
         )
     named["shared_no_barrier"]["findings"][0]["new"] = True
+    named["shared_no_barrier"]["findings"][0]["witness"]["extent"] = 64
     named["softmax"]["assumptions"] = ["no row is empty"]
     named["softmax"]["searched"] = {"sizes": {"M": "1..65536"}, "outcome": "none-found"}
     waiver = {"reason": "callers never repeat a slot", "file": "suite.yaml", "line": 7}

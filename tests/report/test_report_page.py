@@ -78,7 +78,8 @@ def test_findings_show_their_source_witness_and_picture(page, night):
     page.open(night, "#finding=f-shared_no_barrier")
     assert page.texts(".linked .line.marked > :first-child") == ["13", "14"]
     assert page.texts(".linked .remark") == ["thread 32 writes", "thread 31 reads"]
-    assert {"thread 31", "thread 32", "unordered", "element 32"} < set(page.texts(".linked text"))
+    drawn = set(page.texts(".linked text"))
+    assert {"thread 31", "thread 32", "unordered", "element 32", "shared row: 64 elements"} < drawn
 
     page.open(night, "#finding=f-integer_wrap")
     witness = facts(page, ".linked")
@@ -102,7 +103,9 @@ def test_findings_show_their_source_witness_and_picture(page, night):
 )
 def test_one_result_with_an_element_far_out(page, lark, tmp_path, element, extent, words):
     (result,) = (one for one in stored()["results"] if one["name"] == "memory_unused_load")
-    result["findings"][0]["witness"] |= {"element": element, "extent": extent}
+    (finding,) = result["findings"]
+    finding["message"] = f"lane 0 reads element {element} of x, which has {extent}"
+    finding["witness"]["element"] = element
     page.open(render(lark, {"schema": 1, "results": [result]}, tmp_path))
     assert page.texts("h1") == ["The task needs attention"]
     assert page.texts("h2, #filters, #coverage") == ["Findings 1", "Results 1"]

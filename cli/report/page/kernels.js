@@ -25,6 +25,14 @@ function kernelRow(kernel) {
   );
 }
 
+function notCounted() {
+  const lines = coverage.flatMap(({ library, left_out, unreadable }) => [
+    ...list(unreadable).map((file) => `${library}: ${placeOf(file)} cannot be read to its end: ${file.reason}`),
+    ...list(left_out).map(({ path, kernels }) => `${library}: ${path}, with ${countOf(kernels, "kernel")}`),
+  ]);
+  return lines.length > 0 && disclosure("small", "What the count leaves out", () => bullets(lines));
+}
+
 function kernelsSection() {
   const ordered = ranked(kernels, (kernel) => URGENCY.indexOf(kernel.verdict));
   return new Section({
@@ -32,6 +40,7 @@ function kernelsSection() {
     title: "Kernels",
     about: "all that the libraries define, whether or not a task reaches them",
     select: (matches) => ordered.filter(matches),
+    footnote: notCounted(),
     pageSize: 25,
     draw: kernelRow,
     frame: asTable("Verdict", "Kernel", "Library", "Tasks"),

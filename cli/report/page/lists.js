@@ -53,14 +53,24 @@ function asTable(...headings) {
 
 // `select(matches)` gives the items that pass the filters, and `count(items)` the number for the heading.
 class Section extends PagedList {
-  constructor({ id, title, label = title, about, select, count = (items) => items.length, empty, ...options }) {
+  constructor({
+    id,
+    title,
+    label = title,
+    about,
+    select,
+    count = (items) => items.length,
+    empty,
+    footnote,
+    ...options
+  }) {
     super(options);
     const total = count(select(() => true));
     Object.assign(this, { id, select, count, total, counts: [soft(), soft()], wanted: total > 0 || Boolean(empty) });
     this.link = html("a", { href: `#${id}`, onclick: (event) => this.jump(event) }, label, this.counts[0]);
     this.heading = html("h2", { tabindex: -1 }, title, " ", this.counts[1]);
     const body = total > 0 ? this.element : html("p.card.empty", empty);
-    this.section = html("section", { id }, html("header.row", this.heading, soft(about)), body);
+    this.section = html("section", { id }, html("header.row", this.heading, soft(about)), body, footnote);
   }
 
   filter(matches) {

@@ -26,6 +26,10 @@ const VERDICTS = new Map([
   ["unsupported", "has no semantics"],
   ["error", "could not be run"],
 ]);
+const LANGUAGES = new Map([
+  ["triton", "Triton"],
+  ["cuda", "CUDA"],
+]);
 const URGENCY = ["refuted", "error", "unknown", "unsupported", "safe", "proved", "uncovered"];
 const UNDECIDED = ["unknown", "unsupported", "error"];
 const CHANGES = ["regressed", "narrowed", "unreached", "new", "fixed", "same"];
@@ -91,7 +95,7 @@ const kernels = coverage.flatMap(({ library, kernels }) =>
     const ofTasks = (key) => tasks.flatMap((task) => task.facets[key]);
     const facets = {
       verdict: [verdict, UNDECIDED.includes(verdict) && "undecided"],
-      language: [kernel.language],
+      language: [kernel.language, !LANGUAGES.has(kernel.language) && "other"],
       library: [library],
       change: ofTasks("change"),
       kind: ofTasks("kind"),

@@ -1,10 +1,6 @@
 // The top of the page: the run, its totals, and how much of each library it covers.
 
 const COVERAGE_COLUMNS = ["proved", "safe", "refuted", "undecided", "uncovered"];
-const LANGUAGES = new Map([
-  ["triton", "Triton"],
-  ["cuda", "CUDA"],
-]);
 const languageName = (language) => LANGUAGES.get(language) ?? language;
 const shownTime = (time) => String(time).replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d).*Z$/, "$1 $2 UTC");
 
@@ -76,12 +72,22 @@ function coverageRow(name, label, totals, filters) {
   );
 }
 
+// Languages that LARK does not read share a row.
+function languageRows({ library, by_language }) {
+  const parts = groupBy(Object.entries(by_language ?? {}), ([language]) =>
+    LANGUAGES.has(language) ? language : "other",
+  );
+  return [...LANGUAGES.keys(), "other"].map((language) => {
+    const sum = (key) => [key, (parts.get(language) ?? []).reduce((count, [, part]) => count + part[key], 0)];
+    const totals = Object.fromEntries(["kernels", ...COVERAGE_COLUMNS].map(sum));
+    return totals.kernels > 0 && coverageRow("tr.part", languageName(language), totals, { library, language });
+  });
+}
+
 function coverageTable() {
-  const rows = coverage.map(({ library, totals, by_language }) => [
-    coverageRow("tr.whole", library, totals ?? {}, { library }),
-    Object.entries(by_language ?? {})
-      .filter(([, part]) => part.kernels > 0)
-      .map(([language, part]) => coverageRow("tr.part", languageName(language), part, { library, language })),
+  const rows = coverage.map((entry) => [
+    coverageRow("tr.whole", entry.library, entry.totals ?? {}, { library: entry.library }),
+    languageRows(entry),
   ]);
   const head = html(
     "tr",

@@ -31,19 +31,20 @@ function actorBox(x, y, width, title, subtitle) {
   ];
 }
 
-// The number of elements, or null. Witnesses of earlier releases have it only in the message of an access out of bounds.
+// The number of elements, or null. For an access out of bounds the message counts them in the access's own unit.
 function extentOf({ witness, message }) {
-  const extent = witness.extent ?? /, which has (\d+)$/.exec(message ?? "")?.[1];
-  return extent == null ? null : BigInt(extent);
+  const counted = /, which has (\d+)$/.exec(message ?? "")?.[1];
+  if (counted != null) return BigInt(counted);
+  return witness.extent != null && BigInt(witness.extent) > BigInt(witness.element) ? BigInt(witness.extent) : null;
 }
 
 // The cells to draw, each with its left edge: both ends of the buffer, and the element with its neighbours.
 // A slot with no index stands for those that are left out.
 function layOutCells(element, extent) {
-  const near = [-2n, -1n, 0n, 1n, 2n].map((step) => element + step).filter((i) => i >= 0n || element < 0n);
-  const inside = (i) => i >= 0n && (extent === null || i < extent);
+  const inside = (i) => i >= 0n && i < (extent ?? element + 1n);
+  const near = [-2n, -1n, 0n, 1n, 2n].map((step) => element + step).filter((i) => inside(i) || !inside(element));
   const ends = [0n, 1n, ...(extent === null ? [] : [extent - 2n, extent - 1n])].filter(inside);
-  const wanted = distinct([...ends, ...near.filter((i) => inside(i) || !inside(element) || i === element)]);
+  const wanted = distinct([...ends, ...near.filter((i) => i >= 0n || element < 0n)]);
   wanted.sort((a, b) => (a < b ? -1 : 1));
   const slots = wanted.flatMap((index, i) => {
     const skipped = i === 0 ? 0n : index - wanted[i - 1] - 1n;
@@ -56,7 +57,7 @@ function layOutCells(element, extent) {
     index,
     width: widths[i],
     x: (x += widths[i]) - widths[i],
-    inside: inside(index ?? slots[i - 1] + 1n),
+    inside: inside(index ?? slots[i - 1] + 1n) || (extent === null && i === slots.length - 1),
   }));
 }
 
