@@ -144,11 +144,10 @@ function memoryPicture(finding) {
       middles.map((x) => [wire(`M${x} ${6 + ACTOR_HEIGHT} V${actorY - 6}`), arrowHead(x, actorY - 1, true)]),
     );
   const position = witness.index ? `output ${witness.output ?? 0} at [${list(witness.index).join(", ")}]` : "";
-  const shape = witness.shape ? ` of [${list(witness.shape).join(", ")}]` : "";
   const wrong = whatIsWrong(finding, element, extent, accesses);
   const labels = [
     caption("text.toned", cellX, cellY + 48, `element ${grouped(element)}`),
-    distinct([wrong, position + shape]).map((text, i) =>
+    distinct([wrong, position]).map((text, i) =>
       caption(i === 0 && wrong ? "text" : "text.soft", cellX, cellY + 64 + 16 * i, text),
     ),
   ];

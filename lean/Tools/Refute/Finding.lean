@@ -96,9 +96,18 @@ def Choice.toJson (choice : Choice) (p : Problem) : String :=
       | _ => none
     Json.object [("allocation", toString alloc), ("buffer", Json.string a.name), ("fill", fill), ("values", Json.array values)]
 
+/-- How many elements the allocation has; of a variable, one copy. A variable with no element type has no number. -/
+def Finding.extent (f : Finding) (p : Problem) (alloc : Nat) : Option Nat := do
+  let a ← p.allocations[alloc]?
+  let some (.threads l) := f.accesses.head?.bind (p.program.steps[·.step]?) | some a.count
+  match l.home alloc with
+  | .global => some a.count
+  | .shared bytes | .local _ bytes => if a.ty = .int 8 then none else some (bytes / a.ty.size)
+
 def Finding.toJson (f : Finding) (p : Problem) (choice : Choice) : String :=
   let place := f.place.elim [] fun (alloc, element) =>
-    [("buffer", Json.string (nameOf p alloc)), ("allocation", toString alloc), ("element", toString element)]
+    [("buffer", Json.string (nameOf p alloc)), ("allocation", toString alloc), ("element", toString element)] ++
+      (f.extent p alloc).elim [] fun count => [("extent", toString count)]
   let index := ((f.cell.filter fun _ => f.returned).bind (outputIndex p)).elim [] fun (k, index) => [("output", toString k), ("index", toString index)]
   let accesses := f.accesses.map fun a => Json.object <|
     [("step", toString a.step), ("program", toString (gridPosition p a.step a.program)), ("lane", toString a.lane),
