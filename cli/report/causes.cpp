@@ -20,7 +20,7 @@ constexpr std::size_t kLongestCause = 200;
 std::string own_cause(const Document& result) {
   const Document& problem = field(result, "problem");
   if (!text(problem, "obligation").empty()) {
-    return fmt::format("the obligation {} failed, and no counterexample was found", text(problem, "obligation"));
+    return fmt::format("no proof rules out {}, and no counterexample was found", text(problem, "obligation"));
   }
   if (!list(result, "open_goals").empty()) {
     return fmt::format("no proof was found for a goal of kind {}", text(list(result, "open_goals")[0], "kind"));

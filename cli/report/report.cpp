@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "cli/report/formats.h"
+#include "cli/report/short_paths.h"
 #include "common/files.h"
 #include "common/text.h"
 
@@ -47,7 +48,10 @@ void write_report(const Document& document, const fs::path& folder) try {
   check_report_folder(folder);
   // A full disk leaves the earlier report whole.
   const TempFolder drafts(folder);
-  for (const ReportFile& file : kReportFiles) write_file(drafts.path() / file.name, file.render(document));
+  const Document shown = reports::with_short_paths(document);
+  for (const ReportFile& file : kReportFiles) {
+    write_file(drafts.path() / file.name, file.render(file.render == results_json ? document : shown));
+  }
   for (const ReportFile& file : kReportFiles) fs::rename(drafts.path() / file.name, folder / file.name);
 } catch (const std::system_error& error) {
   cannot_report(folder, error.code().message());

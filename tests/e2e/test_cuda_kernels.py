@@ -53,6 +53,10 @@ def test_verdict(run, task):
         assert all(word in result["reason"] for word in re.findall(r"`(.+?)`", why))
 
 
+def test_a_witness_gives_the_extent_of_one_copy_of_a_shared_variable(run):
+    assert run["shared_no_barrier"]["findings"][0]["witness"]["extent"] == 64
+
+
 def test_equal_stores_are_listed_as_an_assumption(run):
     assert any("equal values" in note for note in run["shared_equal_stores"]["assumptions"])
     assert run["shared_static"]["assumptions"] == []

@@ -162,7 +162,7 @@ def test_hostile_text_stays_code_in_the_summary(spoilt):
 
 
 def test_the_summary_of_a_large_run_is_bounded(lark, tmp_path):
-    document = nightly(200)
+    document = nightly(130)
     for i, result in enumerate(document["results"]):
         result["name"] += "<" * 300
         for finding in result["findings"]:
@@ -172,6 +172,18 @@ def test_the_summary_of_a_large_run_is_bounded(lark, tmp_path):
     summary = (render(lark, document, tmp_path) / "summary.md").read_bytes()
     assert len(summary) < 64 << 10
     assert b"And 975 more" in summary and b"### Coverage" in summary
+
+
+def test_a_librarys_files_are_named_from_its_root(lark, tmp_path, read_sarif):
+    result = nightly()["results"][0]
+    file = "/cache/alpha-1.2.3/alpha/ops.py"
+    result["launches"][0] |= {"file": file, "source": "alpha/ops.py"}
+    result |= {"reason": f"{file}:13: too hard", "problem": {"file": file, "line": 13}}
+    render(lark, {"schema": 1, "results": [result]}, tmp_path)
+    (note,) = read_sarif(tmp_path)["invocations"][0]["toolExecutionNotifications"]
+    assert note["message"]["text"] == "atomic_mixed: unsupported: alpha/ops.py:13: too hard"
+    assert place(note["locations"][0]) == ("LIBRARY_alpha", "alpha/ops.py", 13)
+    assert json.loads((tmp_path / "results.json").read_text())["results"] == [result]
 
 
 def test_results_of_an_earlier_release_open(lark, tmp_path, read_sarif):

@@ -50,7 +50,12 @@ function waiversSection() {
   const draw = (waiver) =>
     html(
       "tr",
-      html("td.tight", waiver.stale ? badge("stale", "unknown") : soft(`matched ${grouped(waiver.matched ?? 0)}`)),
+      html(
+        "td.tight",
+        waiver.stale
+          ? badge("stale", "unknown")
+          : soft(waiver.matched > 0 ? `matched ${grouped(waiver.matched)}` : "not tested"),
+      ),
       html("td.wide", code(waiver.subject)),
       html("td.wide.prose", waiver.reason),
       html("td.wide", code(placeOf(waiver))),

@@ -50,6 +50,7 @@ function witnessView({ witness, result }) {
         soft(distinct([result.library?.name, languageName(result.language), result.device]).join(" · ")),
       ],
     ],
+    ["Kernels", launchViews(result)],
     ["Fails at", sizesOf(witness.sizes) && code(sizesOf(witness.sizes))],
     ["Smallest size", smallest && [code(sizesOf(smallest.sizes)), " ", soft(SMALLEST_METHODS.get(smallest.method))]],
     ["Autotune config", witness.config && code(witness.config)],
