@@ -161,6 +161,7 @@ def test_hostile_text_stays_code_in_the_summary(spoilt):
     assert any(code.text.startswith(shown[:200]) for code in page.iter("code"))
 
 
+@pytest.mark.long
 def test_the_summary_of_a_large_run_is_bounded(lark, tmp_path):
     document = nightly(130)
     for i, result in enumerate(document["results"]):

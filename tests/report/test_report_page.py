@@ -96,9 +96,14 @@ def test_findings_show_their_source_witness_and_picture(page, night):
 @pytest.mark.parametrize(
     ("element", "extent", "words"),
     [
-        (-(2**31), 10**10, {"element -2,147,483,648", "x: 10,000,000,000 elements"}),
+        pytest.param(
+            -(2**31),
+            10**10,
+            {"element -2,147,483,648", "x: 10,000,000,000 elements"},
+            marks=pytest.mark.long,
+        ),
         (2**63 - 1, 1, {"element 9,223,372,036,854,775,807", "x: 1 element"}),
-        (0, 0, {"element 0", "x: 0 elements"}),
+        pytest.param(0, 0, {"element 0", "x: 0 elements"}, marks=pytest.mark.long),
     ],
 )
 def test_one_result_with_an_element_far_out(page, lark, tmp_path, element, extent, words):
