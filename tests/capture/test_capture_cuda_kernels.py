@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from capturing import capture_source, write_files
 
-from lark_verify.cuda import cache, compiler, inline_lines
+from lark_verify.cuda import cache, compiler, inline_lines, toolchain
 from lark_verify.cuda.options import Options
 
 DIRECT = Path(__file__).with_name("cuda") / "direct.cu"
@@ -52,6 +52,19 @@ def test_a_name_finds_its_kernel(launch, name, args, symbol, value):
     assert captured["kernels"][0]["symbol"] == symbol
     assert captured.launch["args"] == [pointer(), *value]
     assert (captured.launch["grid"], captured.launch["block"]) == ([2, 1, 1], [4, 2, 1])
+
+
+def test_inline_ptx_may_name_a_register_with_one_percent_sign(tmp_path):
+    source = tmp_path / "lanes.cu"
+    source.write_text("""
+        __global__ void lanes(int* y, int size) {
+          asm("mad.lo.s32 %0, %laneid, %1, %%tid.y; add.s32 %0, %0, %ntid.x;"
+              : "=r"(*y) : "r"(9 %size));
+        }
+    """)
+    bitcode = compiler.bitcode(compiler.Unit(source))
+    text = toolchain.run([*toolchain.clang(), "-S", "-emit-llvm", "-o", "-", bitcode]).stdout
+    assert "mad.lo.s32 $0, %laneid, $1, %tid.y; add.s32 $0, $0, %ntid.x;" in text
 
 
 def test_a_struct_is_a_tuple_and_none_is_null(launch):

@@ -1,6 +1,6 @@
-"""Adds the `template` and `typename` that nvcc does not ask for, and that clang needs.
+"""Adds what nvcc does not ask for and clang needs: `template`, `typename`, and a `%` in `asm`.
 
-Each goes where clang's error says that it is missing. Both only tell the parser what nvcc works
+Each goes where clang's error says that it is missing. They only tell the parser what nvcc works
 out for itself, so the meaning stays, and so does every line number.
 """
 
@@ -12,6 +12,7 @@ from lark_verify.cuda import cache, toolchain
 
 _ERROR = re.compile(r"^(/[^:\n]+):(\d+):(\d+): error: (.*)", re.MULTILINE)
 _MEMBER = r"(?:(?<=::)|(?<=\.)|(?<=->))\s*"
+_NAMED_REGISTER = re.compile(rb"(?<!%)%[A-Za-z_]{2}")  # One letter would modify an operand.
 _READ_AS_COMPARISON = ("reference to overloaded function", "reference to non-static member")
 
 _repaired: dict[tuple[str, bytes], bytes] = {}  # by file and its text; both sides need the same
@@ -21,6 +22,9 @@ def _insertion(message: str, line: bytes, column: int) -> tuple[int, bytes] | No
     """The column is that of the name, or of the type that it is a member of."""
     if message.startswith("missing 'typename'"):
         return None if line[column:].startswith(b"typename") else (column, b"typename ")
+    if message.startswith("invalid % escape"):
+        starts = [m.start() for m in _NAMED_REGISTER.finditer(line) if m.start() <= column]
+        return (starts[-1], b"%") if starts else None
     if named := re.match(r"(?:use|missing) 'template' keyword.*'(\w+)'", message):
         pattern = rf"{_MEMBER}{named[1]}\s*<"
     elif message.startswith(_READ_AS_COMPARISON):
