@@ -6,6 +6,15 @@ libraries:
     version: 1.0.1
     sha256: a9c348b76728a07aff92a94a22f3b1095142f3e9242dcf754461efad3b591a49
 waivers:
+  - task: sglang_cuda_qknorm_rope_long
+    kind: integer-overflow
+    reason: "A 32-bit row offset overflows from 233017 tokens of Qwen3 235B in one batch"
+  - task: sglang_cuda_fixup_zero_kv_long
+    kind: integer-overflow
+    reason: "A 32-bit row offset overflows past 131072 tokens of 128 heads in one batch"
+  - task: sglang_cuda_per_token_fp8_quant
+    kind: data-race
+    reason: "Benign: in cta::reduce_max only shuffles lie between a lane's load and the others' stores"
   - task: sglang_cuda_qknorm_odd_rows
     kind: data-race
     reason: "Benign: the idle half of the last warp reads a row that is being stored, and discards the result"
