@@ -1,11 +1,11 @@
-"""A sandboxed task asks for shared headers, and what it may ask for."""
+"""A sandboxed task asks for shared headers and for its library's sources, and what it may ask for."""
 
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 
-from lark_verify.cuda import cache, recipes
+from lark_verify.cuda import cache, library_builder, recipes
 from lark_verify.cuda.compiler import Prefix, Side
 from lark_verify.cuda.options import Options
 from lark_verify.problems import Unsupported
@@ -44,3 +44,25 @@ def test_a_task_writes_to_its_own_folder_and_asks_for_the_rest(tmp_path, monkeyp
     monkeypatch.delenv("LARK_WANTED")
     with cache.shared({"what": "runtime"}):
         assert cache.keep("a.h", "").parent == tmp_path / "own"
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        ("-fplugin=a.so", Options()),
+        ("/a.cu", Options(flags=("-Xclang=-load",))),
+        ("/a.cu", Options(flags=("-include", "a.h", "-o", "/elsewhere"))),
+        ("/a.cu", Options(flags=("-include",))),
+        ("/a.cu", Options(defines=("",))),
+        ("/a.cu", Options(includes=("relative",))),
+    ],
+)
+def test_the_builder_of_a_library_takes_only_a_source_and_its_inputs(source, options):
+    assert Options.parse(["-include a.h -I/a -DX=f(1) -UY -fwrapv"]).name_only_inputs()
+    with pytest.raises(ValueError, match="cannot be compiled with"):
+        library_builder.carry_out({"source": source, "options": asdict(options)})
+
+
+def test_the_builder_keeps_a_text_only_in_its_folder():
+    with pytest.raises(ValueError, match="plain name"):
+        library_builder.carry_out({"name": "a/../b", "text": ""})

@@ -171,6 +171,7 @@ def test_tasks_share_a_librarys_compiled_source(second, folder):
     assert (compiled_in("libraries"), compiled_in("tasks")) == (2, 0)
 
 
+@pytest.mark.long
 def test_a_moved_checkout_keeps_its_proofs_and_a_new_file_is_seen(second, verify, folder):
     shutil.copytree(folder / "checkout", folder / "moved")
     write(folder / "checkout/toy/apart/__init__.py", LIBRARY["toy/apart.py"].replace("0.5", "0.25"))

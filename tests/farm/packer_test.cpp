@@ -203,5 +203,20 @@ TEST_F(PackerTest, ACheckoutGivesItsSourcesAndEveryEditShows) {
   EXPECT_NE(identity(), second);
 }
 
+TEST_F(PackerTest, AReleaseThatStaysInPlaceIsNamedByItsContents) {
+  config.coordinator.clear();
+  put("project/tasks/task.py");
+  const fs::path release = cache.path() / "libraries/format-1/toy-1";
+  fs::create_directories(release / "toy");
+  write_file(release / "toy/__init__.py", "1");
+  entry.library.emplace().checkout = release;
+  entry.library->name = "toy";
+  const std::string before = identity();
+  EXPECT_EQ(task.files().trees(0).bundle(), "");
+  EXPECT_EQ(identity(), before);
+  write_file(release / "toy/__init__.py", "2");
+  EXPECT_NE(identity(), before);
+}
+
 }  // namespace
 }  // namespace lark

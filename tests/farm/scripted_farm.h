@@ -42,6 +42,10 @@ class ScriptedFarm : public testing::Test {
     request.set_role(worker.starts_with("agent") ? pb::AGENT_WORKER : pb::LEAN_WORKER);
     request.set_worker(worker);
     request.set_dialogues(worker == "agent with a model");
+    if (request.role() == pb::LEAN_WORKER && !environment.empty()) {
+      request.set_toolchain(toolchain);
+      request.set_environment(environment);
+    }
     scheduler.greet(request);
     return scheduler.take(request);
   }
@@ -52,6 +56,7 @@ class ScriptedFarm : public testing::Test {
     outcome.set_toolchain(toolchain);
     const pb::Job& job = assignment.job();
     if (job.kind() == pb::Job::TRANSLATE || job.kind() == pb::Job::SAMPLE) {
+      if (!environment.empty()) outcome.mutable_reads()->set_environment(environment);
       pb::Translation& translation = *outcome.mutable_translation();
       for (const std::string& text : texts) {
         pb::Variant& variant = *translation.add_variants();
@@ -144,6 +149,7 @@ class ScriptedFarm : public testing::Test {
   pb::Task task;
   std::string run = "run";
   std::string toolchain = kToolchain;
+  std::string environment;  // with none, no whole result is kept
   std::vector<std::string> texts = {"a"};
   std::string cuts = "steps 0 1\n";
   bool has_reference = true;
