@@ -1,4 +1,4 @@
-"""A sandboxed task asks for shared headers and for its library's sources, and what it may ask for."""
+"""A sandboxed task asks for shared headers and compiled sources, and what it may ask for."""
 
 import json
 from dataclasses import asdict, replace
