@@ -85,7 +85,7 @@ void prepare_reuse(pb::TaskState& state) {
   state.mutable_reuse()->mutable_reads()->set_listing(kBeforeAnyCapture);
   bool has_checkout = false;
   for (pb::Tree& tree : *task.mutable_files()->mutable_trees()) {
-    if (!tree.release().empty()) continue;
+    if (!tree.release().empty() || tree.path().empty()) continue;
     tree.clear_bundle();
     has_checkout = true;
   }

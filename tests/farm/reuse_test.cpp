@@ -67,6 +67,7 @@ TEST_F(ReuseTest, AnyChangeToTheTaskOrTheWorkerIsAMiss) {
       [&] { toolchain = "another toolchain"; }};
   for (const auto& change : changes) {
     change();
+    store.time += 60;  // a farm that has just started takes no other toolchain
     EXPECT_FALSE(is_reused());
     EXPECT_TRUE(is_reused());
     EXPECT_EQ(result().verdict(), pb::PROVED);
@@ -86,6 +87,7 @@ TEST_F(ReuseTest, NothingIsKeptWithoutASandboxOrForACertificate) {
   EXPECT_FALSE(is_kept({}));
   task.set_wants_certificate(false);
   environment.clear();
+  store.time += 60;
   EXPECT_FALSE(is_kept({}));
 }
 
