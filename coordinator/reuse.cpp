@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "common/hash.h"
 #include "coordinator/answers.h"
@@ -108,11 +109,11 @@ bool reuse_result(pb::TaskState& state, const pb::Take& worker, Cache& cache) {
 }
 
 bool reuse_unchanged(pb::TaskState& state, const pb::Outcome& outcome, Cache& cache) {
+  if (!state.reuse().has_earlier()) throw std::logic_error("a worker compared it with no earlier result");
   const pb::KeptResult earlier = state.reuse().earlier();
   state.mutable_reuse()->clear_earlier();
   const pb::Reuse& reuse = state.reuse();
-  if (!earlier.has_result() || outcome.toolchain() != reuse.toolchain() ||
-      outcome.reads().environment() != reuse.reads().environment()) {
+  if (outcome.toolchain() != reuse.toolchain() || outcome.reads().environment() != reuse.reads().environment()) {
     return false;
   }
   *state.mutable_result() = earlier.result();

@@ -16,7 +16,7 @@ void prepare_reuse(pb::TaskState& state);
 // job's assignment asks the worker to compare them.
 bool reuse_result(pb::TaskState& state, const pb::Take& worker, Cache& cache);
 
-// The same once a worker has found that nothing has changed which the earlier task opened.
+// The same once a worker has found that nothing has changed which the earlier task opened. Throws if it was not asked.
 bool reuse_unchanged(pb::TaskState& state, const pb::Outcome& outcome, Cache& cache);
 
 // Before the task advances by this outcome.

@@ -136,6 +136,7 @@ TEST_F(ReuseTest, AWorkerComparesAChangedCheckoutWithAllThatWasOpened) {
   add_range("N", 1, 2);
   has_rules = true;
   pb::Tree& checkout = *task.mutable_files()->add_trees();
+  checkout.set_path("/checkout");
   checkout.set_bundle("first night");
   EXPECT_FALSE(is_reused([](const pb::Assignment& assignment, pb::Outcome& outcome) {
     if (!outcome.has_reads()) return;
@@ -160,6 +161,13 @@ TEST_F(ReuseTest, AWorkerComparesAChangedCheckoutWithAllThatWasOpened) {
   checkout.set_bundle("third night");
   submit();
   EXPECT_FALSE(take("lean")->has_earlier_reads());
+}
+
+TEST_F(ReuseTest, AWorkerThatComparesUnaskedEndsTheTask) {
+  submit();
+  EXPECT_THAT(drain([](const pb::Assignment&, pb::Outcome& outcome) { outcome.set_is_unchanged(true); }),
+              ElementsAre("translate"));
+  EXPECT_EQ(result().verdict(), pb::UNKNOWN);
 }
 
 pb::Variant numbered(const std::string& text) {
