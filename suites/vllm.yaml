@@ -12,6 +12,27 @@ waivers:
   - task: vllm_cuda_situ_and_mul_quant_pipelined
     kind: data-race
     reason: "Lanes read each other's cp.async with no __syncwarp; only vLLM's tests call this op"
+  - task: vllm_logit_bias_of_*
+    kind: data-race
+    reason: "No barrier separates the bias from the allowed tokens or the ban on stop tokens"
+  - task: vllm_grammar_mask
+    kind: out-of-bounds
+    reason: "A row's offset wraps at 32 bits, from 2^31 logits in a batch"
+  - task: vllm_count_nans
+    kind: integer-overflow
+    reason: "A row's offset wraps at 32 bits, from 2^31 logits in a batch"
+  - task: vllm_batched_matmul_large
+    kind: integer-overflow
+    reason: "A batch's offset stays in 32 bits where the other offsets are widened"
+  - task: vllm_batched_matmul
+    kind: false-hint
+    reason: "A partial tile is declared contiguous after its tail is set to 0; its accesses are masked"
+  - task: vllm_persistent_matmul
+    kind: false-hint
+    reason: "A partial tile is declared contiguous after its tail is set to 0; those results are not stored"
+  - task: vllm_decode_wide_groups
+    kind: wrong-value
+    reason: "Wrong KV head for several groups of 24; vLLM's callers have one KV head"
 tasks:
   # CUDA
   - path: cuda/vllm_silu_and_mul.py
@@ -96,22 +117,30 @@ tasks:
   # Triton: activations
   - {path: vllm/activations/vllm_sparse_gelu.py}
   - {path: vllm/activations/vllm_beam_swiglu.py}
+  - {path: vllm/activations/vllm_beam_swiglu.py, sizes: {T: 1, D: 8}, search: {T: 1..131072, D: 28672}}
   - {path: vllm/activations/vllm_softcap.py}
   - {path: vllm/activations/vllm_output_gate.py}
   - {path: vllm/activations/vllm_swiglu_oai.py}
+  - {path: vllm/activations/vllm_swiglu_oai.py, sizes: {D: 24, CLAMP: false}, search: {T: 1..131072, D: 3072}}
   - {path: vllm/activations/vllm_interleaved_swiglu.py}
   - {path: vllm/activations/vllm_sink_swiglu.py}
   - {path: vllm/activations/vllm_softmax.py}
+  - {path: quickstart/vllm_swiglustep.py, search: {T: 1..131072, D: 11264}}
   # Triton: norms
   - {path: vllm/norms/vllm_mean.py}
   - {path: vllm/norms/vllm_draft_norms.py}
   - {path: vllm/norms/vllm_embed_norm.py}
+  - {path: vllm/norms/vllm_embed_norm.py, sizes: {NORM: false}, search: {T: 1..131072, V: 262144, N: 8192}}
   - {path: vllm/norms/vllm_draft_embed_norm.py}
   - {path: vllm/norms/vllm_mamba_gated_norm.py}
+  - path: vllm/norms/vllm_mamba_gated_norm.py
+    sizes: {GROUPS: 1, GROUP: 24, NORM_FIRST: true}
+    search: {T: 1..131072, GROUPS: 8, GROUP: 2048}
   - {path: vllm/norms/vllm_delta_net_norm.py}
   - {path: vllm/norms/vllm_kda_norm.py}
   - {path: vllm/norms/vllm_head_norm.py}
   - {path: vllm/norms/vllm_sandwich_norm.py}
+  - {path: vllm/norms/vllm_sandwich_norm.py, sizes: {NEXT: false}}
   - {path: vllm/norms/vllm_inkling_rms_norm.py}
   - {path: vllm/norms/vllm_inkling_add_rms_norm.py}
   - {path: vllm/norms/vllm_minimax_qk_norm.py}
@@ -119,41 +148,108 @@ tasks:
   - {path: vllm/norms/vllm_hyper_connection_mix.py}
   - {path: vllm/norms/vllm_image_norm.py}
   - {path: vllm/norms/vllm_layer_norm.py}
+  - {path: ranges/vllm_gemma_add_rms_norm.py, sizes: {N: 72}}
   # Triton: rotary embeddings
   - {path: vllm/rotary/vllm_qwen_qk_norm_rope.py}
   - {path: vllm/rotary/vllm_beam_qk_norm_rope.py}
   - {path: vllm/rotary/vllm_bailing_mrope.py}
+  - {path: quickstart/vllm_mrope.py, search: {T: 1..131072, QH: 64, KH: 8, D: 128}}
   # Triton: KV caches
   - {path: vllm/cache/vllm_store_layouts.py}
   - {path: vllm/cache/vllm_store_unequal_heads.py}
+  - path: vllm/cache/vllm_store_unequal_heads.py
+    sizes: {H: 3, DK: 12, DV: 20}
+    search: {PAGES: 1024..262144, PAGE_SIZE: 16, H: 8, DK: 192, DV: 128}
   - {path: vllm/cache/vllm_store_quantised.py}
+  - {path: vllm/cache/vllm_token_requests.py}
+  - {path: vllm/cache/vllm_local_lengths.py}
   # Triton: attention
   - {path: vllm/attention/vllm_decode.py}
+  - {path: vllm/attention/vllm_decode.py, sizes: {H: 6, SPLITS: 3, WINDOW: 5, CAP: 30.0}}
+  - {path: vllm/attention/vllm_decode.py, sizes: {KH: 1, MLA: true}}
+  - {path: vllm/attention/vllm_decode.py, sizes: {H: 48, KH: 2, LENGTH: 2, SPLITS: 1}, name: vllm_decode_wide_groups}
   - {path: vllm/attention/vllm_mla_verify.py}
+  - {path: vllm/attention/vllm_mla_verify.py, sizes: {SPLITS: 1, H: 3}}
   - {path: vllm/attention/vllm_prefill.py}
+  - {path: vllm/attention/vllm_prefill.py, sizes: {CAUSAL: false, WINDOW: 3}}
+  - {path: vllm/attention/vllm_prefill.py, sizes: {H: 2, KH: 2, SINKS: true}}
   - {path: vllm/attention/vllm_unified.py}
-  - {path: vllm/attention/vllm_prefix_prefill.py}
-  - {path: vllm/attention/vllm_paged_decode.py}
+  - {path: vllm/attention/vllm_unified.py, sizes: {QUERIES: 1, LENGTH: 18, SEGMENTS: 2, SINKS: true}}
+  - {path: vllm/attention/vllm_unified.py, sizes: {H: 2, KH: 2, WINDOW: 4, CAP: 30.0, ALIBI: true}}
+  - {path: vllm/attention/vllm_unified.py, sizes: {D: 24, QUERIES: 1, LENGTH: 18, SEGMENTS: 2}}
+  - {path: vllm/attention/vllm_paged_decode.py, search: {PAGES: 16..262144, H: 32, KH: 8, D: 128}}
+  - {path: vllm/attention/vllm_paged_decode.py, sizes: {QUERIES: 3}}
   # Triton: matrix products
   - {path: vllm/gemm/vllm_persistent_matmul.py}
+  - {path: vllm/gemm/vllm_persistent_matmul.py, sizes: {M: 128, N: 128, K: 2}}
   - {path: vllm/gemm/vllm_batched_matmul.py}
   - {path: vllm/gemm/vllm_block_scaled_matmul.py}
+  - {path: vllm/gemm/vllm_block_scaled_matmul.py, sizes: {K: 64}}
   - {path: vllm/gemm/vllm_awq.py}
+  - {path: vllm/gemm/vllm_awq.py, sizes: {MULTIPLY: false}}
   # Triton: quantisation
+  - {path: vllm/quantisation/vllm_group_fp8.py}
+  - path: vllm/quantisation/vllm_group_fp8.py
+    sizes: {COLUMN_MAJOR: true}
+    search: {T: 1..131072, GROUPS: 144, GROUP: 128}
+  - {path: vllm/quantisation/vllm_token_int8.py}
+  - {path: vllm/quantisation/vllm_swiglu_token_fp8.py}
+  - {path: vllm/quantisation/vllm_swiglu_group_fp8.py}
+  - {path: vllm/quantisation/vllm_squared_relu_fp8.py}
+  - {path: vllm/quantisation/vllm_padded_heads_fp8.py}
   # Triton: mixtures of experts
+  - {path: vllm/moe/vllm_expert_matmul.py}
+  - {path: vllm/moe/vllm_expert_matmul_int.py}
+  - {path: vllm/moe/vllm_batched_expert_matmul.py}
+  - {path: vllm/moe/vllm_combine.py}
+  - {path: vllm/moe/vllm_combine.py, sizes: {N: 24, PARALLEL: true}}
+  - {path: vllm/moe/vllm_gather.py}
+  - {path: vllm/moe/vllm_gather.py, sizes: {N: 16, PARALLEL: false}}
+  - {path: vllm/moe/vllm_count_tokens.py}
+  - {path: vllm/moe/vllm_local_routes.py}
+  - {path: vllm/moe/vllm_routed_swiglu.py}
   # Triton: sampling
+  - {path: vllm/sampling/vllm_temperature.py, search: {T: 1..16384, V: 248320}}
+  - {path: vllm/sampling/vllm_min_p.py, search: {T: 1..16384, V: 248320}}
+  - {path: vllm/sampling/vllm_logit_bias.py, sizes: {STOPS: 1}, name: vllm_logit_bias_of_stop_token}
+  - {path: vllm/sampling/vllm_logit_bias.py, sizes: {ALLOWED: 5}, name: vllm_logit_bias_of_allowed_token}
+  - path: vllm/sampling/vllm_grammar_mask.py
+    sizes: {ROWS: 1, V: 64}
+    search: {REQUESTS: 1..1024, ROWS: 16, V: 248320}
+  - {path: vllm/sampling/vllm_token_logprobs.py, search: {T: 1..16384, V: 248320}}
+  - {path: vllm/sampling/vllm_count_nans.py, sizes: {T: 3}, search: {T: 1..16384, V: 248320}}
   # Triton: speculative decoding
+  - {path: vllm/speculation/vllm_expand_requests.py}
+  - {path: vllm/speculation/vllm_place_drafts.py}
+  - {path: vllm/speculation/vllm_count_rejected.py}
+  - {path: vllm/speculation/vllm_gather_drafts.py}
+  - {path: vllm/speculation/vllm_next_draft_step.py}
   # Triton: the inputs of a batch
+  - {path: vllm/batching/vllm_positions.py}
+  - {path: vllm/batching/vllm_prompt_tokens.py}
+  - {path: vllm/batching/vllm_prompt_targets.py}
+  - {path: vllm/batching/vllm_advance.py}
+  - {path: vllm/batching/vllm_append_sampled.py}
   # Triton: state-space models
   - {path: vllm/mamba/vllm_conv_prefill.py}
   - {path: vllm/mamba/vllm_conv_decode.py}
   - {path: vllm/mamba/vllm_state_update.py}
   - {path: vllm/mamba/vllm_gather_states.py}
+  - {path: vllm/mamba/vllm_gather_states.py, sizes: {B: 1}, search: {B: 1..1024, SLOTS: 4096, N: 1048576}}
   - {path: vllm/mamba/vllm_scatter_states.py}
   - {path: vllm/mamba/vllm_chunk_decay.py}
   - {path: vllm/mamba/vllm_pass_states.py}
   # Triton: linear attention
   - {path: vllm/linear_attention/vllm_delta_rule.py}
+  - {path: vllm/linear_attention/vllm_delta_rule.py, sizes: {H: 2, NORMALISE: false}}
   - {path: vllm/linear_attention/vllm_gated_delta_decode.py}
+  - {path: vllm/linear_attention/vllm_gated_delta_decode.py, sizes: {PACKED: false}}
   - {path: vllm/linear_attention/vllm_gated_delta_inputs.py}
+  - {path: vllm/linear_attention/vllm_chunk_cumsum.py}
+  - {path: vllm/linear_attention/vllm_chunk_cumsum.py, sizes: {H: 1, FEATURES: 2}}
+  - {path: vllm/linear_attention/vllm_chunk_w_u.py}
+  - {path: vllm/linear_attention/vllm_lightning_decode.py}
+  - {path: vllm/linear_attention/vllm_lightning_prefill.py}
   # Triton: LoRA
+  - {path: vllm/lora/vllm_lora_shrink.py}
+  - {path: vllm/lora/vllm_lora_expand.py}
