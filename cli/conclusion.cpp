@@ -45,6 +45,12 @@ Document run_json(const std::vector<TaskEntry>& tasks, double started, double se
           {"libraries", libraries}};
 }
 
+std::string commit_note(const Document& library) {
+  const std::string name = text_at(library, "name");
+  return fmt::format("{} was at commit {}{}", name.empty() ? "the library" : name, text_at(library, "commit"),
+                     library.value("dirty", false) ? ", with changes" : "");
+}
+
 }  // namespace
 
 Conclusion::Conclusion(const Config& config, OutputArguments arguments, std::optional<History> history)
@@ -80,6 +86,9 @@ int Conclusion::finish(const std::vector<TaskEntry>& tasks, const NameFilter& fi
   const int status = judge(document, baseline_, filter);
   document["run"]["exit_status"] = status;
 
+  for (const Document& library : document.at("run").at("libraries")) {
+    if (library.contains("commit")) display.note(printable(commit_note(library)));
+  }
   display.close(document, summary(tasks, seconds) + printable(judgement_text(document)));
   if (!arguments_.reproducers.empty()) write_reproducers(tasks, arguments_.reproducers);
   if (!arguments_.report.empty()) {

@@ -34,10 +34,11 @@ std::string with_plain_spacing(const std::string& text) {
 }
 
 // For a file that yaml-cpp has refused, since it blames other lines and causes.
-void refuse_tab_indents(const std::string& text, const fs::path& file) {
+void refuse_stray_text(const std::string& text, const fs::path& file) {
   std::istringstream lines(text);
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
+    if (line.starts_with("```")) throw InputError("not valid YAML: remove this Markdown fence", file, number);
     const std::size_t start = line.find_first_not_of(" \t");
     if (start != std::string::npos && line[start] != '#' && line.find('\t') < start) {
       throw InputError("not valid YAML: this line is indented with a tab (indent with spaces, not tabs)", file, number);
@@ -62,7 +63,7 @@ Yaml Yaml::load(const fs::path& file) {
   } catch (const std::system_error& error) {
     throw InputError("cannot read the file: " + error.code().message(), file);
   } catch (const YAML::Exception& error) {
-    refuse_tab_indents(text, file);
+    refuse_stray_text(text, file);
     throw InputError("not valid YAML: " + error.msg, file, error.mark.line + 1);
   }
   if (documents.size() > 1) throw InputError("a second YAML document starts here", file, documents[1].Mark().line + 1);

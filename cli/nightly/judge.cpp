@@ -144,7 +144,11 @@ int judge(Document& document, const std::optional<Baseline>& baseline, const Nam
   Document changes = Document::array();
   for (std::size_t i = 0; i < now.size(); ++i) {
     Document& result = document.at("results").at(i);
-    const Change change = change_of(result, now[i], selves[i]);
+    Change change = change_of(result, now[i], selves[i]);
+    // Or a run that has verified nothing would pass on its second night.
+    if (change.status == 0 && was_cut_short(result) && result.at("waiver").is_null()) {
+      change = {"unreached", "did not run: " + text_at(result, "reason"), status_alone(now[i])};
+    }
     result["change"] = change.name;
     result["fails"] = change.status != 0;
     status = first_status(status, change.status);

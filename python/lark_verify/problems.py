@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 type Json = dict[str, Any]
 
 LIBRARY_NEEDS_IT = "a library's dependencies and compiled parts are not installed"
+LIBRARY_LACKS_IT = "it may have been moved, renamed or removed"
 
 
 class Place(NamedTuple):
@@ -145,7 +146,10 @@ def as_problem(error: BaseException, fallback: Place) -> Problem:
     elif isinstance(problem, AttributeError) and "'_OpNamespace'" in str(problem):
         op = f"torch.ops.{getattr(problem.obj, 'name', '')}.{problem.name}"
         message = f"{op} is not registered, by the task or in its library's sources"
-        problem = Unsupported(message, place_of(error))
+        if getattr(problem, "is_lost", bool)():
+            problem = TaskError(f"{message}; {LIBRARY_LACKS_IT}", place_of(error))
+        else:
+            problem = Unsupported(message, place_of(error))
     elif LIBRARY_NEEDS_IT in getattr(problem, "__notes__", ()):
         problem = Unsupported(f"{describe(error)}; {LIBRARY_NEEDS_IT}", place_of(error))
     elif not isinstance(problem, Problem):

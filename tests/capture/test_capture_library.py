@@ -165,6 +165,24 @@ def test_a_missing_name_or_folder_is_an_error(tmp_path):
     capture_source(tmp_path, "", library_root=tmp_path / "nowhere").fails("error", "does not exist")
 
 
+@pytest.mark.parametrize(
+    ("source", "status", "named"),
+    [
+        ("from .b import part\ndef value(): return part", "error", "lib.b.part"),
+        ("from .moved import part\ndef value(): return part", "error", "lib.moved"),
+        ("def value(): import lib.moved", "error", "lib.moved"),
+        ("from ._C import part\ndef value(): return part", "unsupported", "lib._C"),
+        ("def value(): torch.ops.lib.gone()\nimport torch", "error", "torch.ops.lib.gone"),
+        ("def value(): torch.ops.other.op()\nimport torch", "unsupported", "torch.ops.other.op"),
+    ],
+)
+def test_a_lost_part_of_the_library_is_an_error_unlike_an_unbuilt_one(
+    tmp_path, source, status, named
+):
+    captured = load(tmp_path, {"lib/a.py": source, "lib/b.py": ""}, "from lib.a import value")
+    captured.fails(status, named, tmp_path / "root/lib/a.py")
+
+
 def test_a_dependency_that_the_wrapper_imports_is_unsupported(tmp_path):
     files = {"lib/a.py": "def value():\n    import absent  # here\n"}
     captured = load(tmp_path, files, "from lib.a import value")

@@ -145,14 +145,14 @@ def test_overloads_keep_their_schemas(tmp_path, root):
 
 
 @pytest.mark.parametrize(
-    ("op", "text"),
+    ("op", "status", "text"),
     [
-        ("absent", "torch.ops._toy.absent is not registered"),
-        ("on_host", "declare torch.ops._toy.on_host, and give it no CUDA function"),
+        ("absent", "error", "torch.ops._toy.absent is not registered"),
+        ("on_host", "unsupported", "declare torch.ops._toy.on_host, and give it no CUDA function"),
     ],
 )
-def test_an_op_with_no_cuda_function_is_named(tmp_path, root, op, text):
-    capture(tmp_path, root, f"torch.ops._toy.{op}(x)").fails("unsupported", text)
+def test_an_op_with_no_cuda_function_is_named(tmp_path, root, op, status, text):
+    capture(tmp_path, root, f"torch.ops._toy.{op}(x)").fails(status, text)
 
 
 def test_a_function_that_no_source_defines_is_named(tmp_path, root):

@@ -72,6 +72,13 @@ class CppOps:
     def has_namespace(self, namespace: str) -> bool:
         return any(r.pattern(b) == namespace for r in self._registries for b in r.blocks)
 
+    def has_lost(self, namespace: str, op: str) -> bool:
+        """Whether the sources may register ops in the namespace, and nowhere name this one."""
+        blocks = [(r.pattern(b), b) for r in self._registries for b in r.blocks]
+        return any(re.fullmatch(pattern, namespace) for pattern, _ in blocks) and not any(
+            statement.op == op for _, block in blocks for statement in block.statements
+        )
+
     def declare(self, namespace: str, op: str) -> bool:
         """Makes `torch.ops.namespace.op` exist, if the sources register it."""
         found = self._find(namespace, op)

@@ -22,7 +22,14 @@ from typing import Any, NoReturn
 
 from lark_verify.library import caveats
 from lark_verify.library.statements import Statements, bound_names, effect_paths, imported_name
-from lark_verify.problems import LIBRARY_NEEDS_IT, Place, Problem, Unsupported, describe
+from lark_verify.problems import (
+    LIBRARY_LACKS_IT,
+    LIBRARY_NEEDS_IT,
+    Place,
+    Problem,
+    Unsupported,
+    describe,
+)
 from lark_verify.sizes.calls import rewritten
 
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
@@ -38,6 +45,23 @@ class Unavailable(Unsupported):
     def __init__(self, message: str, place: Place | None = None, cause: str = "") -> None:
         super().__init__(message, place)
         self.cause = cause
+
+
+class Lost(Unavailable):
+    """The same, because the library imports a part of itself that it does not have."""
+
+    status = "error"
+
+
+def _is_lost(error: BaseException) -> bool:
+    """What a build would add, such as `_C` or `_version`, is named as private."""
+    if not isinstance(error, ModuleNotFoundError):
+        return isinstance(error, Lost)
+    parent, _, last = (error.name or "").rpartition(".")
+    module = sys.modules.get(parent)
+    if type(module) is not LibraryModule:
+        return False
+    return "__path__" not in vars(module) or not (last.startswith("_") or last.endswith("_C"))
 
 
 def attempt(action: Callable[[], object]) -> BaseException | None:
@@ -70,7 +94,8 @@ def _noting_import(name: str, *args: Any, **kwargs: Any) -> ModuleType:
         return builtins.__import__(name, *args, **kwargs)
     except ModuleNotFoundError as error:
         caveats.note(caveats.Kind.MISSING, error.name or name)
-        error.add_note(LIBRARY_NEEDS_IT)
+        if not _is_lost(error):
+            error.add_note(LIBRARY_NEEDS_IT)
         raise
 
 
@@ -208,10 +233,11 @@ class Runner:
         place = Place(self._file, statement.lineno)
         return getattr(error, "cause", "") or f"{place} cannot run here ({describe(error)})"
 
-    def _refuse(self, name: str, cause: str) -> NoReturn:
-        raise Unavailable(
-            f"{self.namespace['__name__']}.{name} is needed, and {cause}", None, cause
-        )
+    def _refuse(self, name: str, cause: str, is_lost: bool = False) -> NoReturn:
+        message = f"{self.namespace['__name__']}.{name} is needed, and {cause}"
+        if is_lost:
+            raise Lost(f"{message}; {LIBRARY_LACKS_IT}", None, cause)
+        raise Unavailable(message, None, cause)
 
     def _wait(self, name: str, bind: Callable[[], None]) -> None:
         self.namespace.pop(name, None)
@@ -222,7 +248,7 @@ class Runner:
     def _defer(self, name: str, statement: ast.stmt, action: Callable[[], object]) -> None:
         def bind() -> None:
             if (error := attempt(action)) is not None:
-                self._refuse(name, self._cause(statement, error))
+                self._refuse(name, self._cause(statement, error), _is_lost(error))
 
         self._wait(name, bind)
 

@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,17 +38,35 @@ class _Resolver:
             if _is_registered(namespace, op):
                 return
 
+    def has_lost(self, namespace: str, op: str) -> bool:
+        """An op of another package, or one whose registration we miss, is not lost."""
+        if self._cpp and self._cpp.has_namespace(namespace):
+            return self._cpp.has_lost(namespace, op)
+        if self._python.may_register(op):
+            return False
+        in_cpp = self._cpp is not None and self._cpp.has_lost(namespace, op)
+        return in_cpp or self._python.has_namespace(namespace)
+
 
 def install(builds: dict[Path, LibraryBuild], device: Device) -> None:
     """For the libraries at these roots."""
     resolvers = [_Resolver(root, build, device) for root, build in builds.items()]
     look_up = _OpNamespace.__getattr__
 
+    def is_lost(namespace: str, op: str) -> bool:
+        return any(resolver.has_lost(namespace, op) for resolver in resolvers)
+
     def resolving(namespace: _OpNamespace, op: str) -> Any:
         """PyTorch also asks, as when it is about to define an op."""
-        if is_user_file(sys._getframe(1).f_code.co_filename) and not op.startswith("__"):
-            for resolver in resolvers:
-                resolver.resolve(namespace.name, op)
-        return look_up(namespace, op)
+        if not is_user_file(sys._getframe(1).f_code.co_filename) or op.startswith("__"):
+            return look_up(namespace, op)
+        for resolver in resolvers:
+            resolver.resolve(namespace.name, op)
+        try:
+            return look_up(namespace, op)
+        except AttributeError as error:
+            # Libraries also probe with hasattr, so the sources are read only for a report.
+            error.is_lost = partial(is_lost, namespace.name, op)  # type: ignore[attr-defined]
+            raise
 
     _OpNamespace.__getattr__ = resolving

@@ -46,11 +46,16 @@ class PythonOps:
                         sources[file] = text
         return sources
 
-    def modules(self, namespace: str, op: str) -> Iterator[str]:
+    def has_namespace(self, namespace: str) -> bool:
         named = re.compile(rf"""["']{re.escape(namespace)}(::|["'])""".encode())
-        if not (self._root / namespace).is_dir() and not any(
-            map(named.search, self._sources.values())
-        ):
+        return (self._root / namespace).is_dir() or any(map(named.search, self._sources.values()))
+
+    def may_register(self, op: str) -> bool:
+        named = re.compile(rf"\b{re.escape(op)}\b".encode())
+        return any(map(named.search, self._sources.values()))
+
+    def modules(self, namespace: str, op: str) -> Iterator[str]:
+        if not self.has_namespace(namespace):
             return
         for file, text in sorted(self._sources.items()):
             try:
