@@ -126,9 +126,10 @@ class CudaFile {
     for (std::size_t at = 2; at < words.size(); ++at) {
       const Heading heading = is_marker(words[at]) ? heading_after(words, at) : Heading();
       if (heading.name == nullptr || heading.body == 0) continue;
-      const auto parameters_end = std::ranges::find_if(words, [](const Token& word) { return word.is(')'); });
-      const bool is_parameter = std::any_of(words.begin(), std::min(parameters_end, words.begin() + at),
-                                            [&](const Token& word) { return word.is(heading.name->text); });
+      const TokenSpan before = TokenSpan(words).first(at);
+      const auto parameters_end = std::ranges::find_if(before, [](const Token& word) { return word.is(')'); });
+      const bool is_parameter =
+          std::any_of(before.begin(), parameters_end, [&](const Token& word) { return word.is(heading.name->text); });
       const bool varies = is_parameter || heading.name[-1].is('#');
       macros_.emplace(words[1].text, found_.kernels.size());
       add(varies ? words[1].text : heading.name->text, heading.name->line, {words[0].line, words.back().line});

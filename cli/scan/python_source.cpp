@@ -34,6 +34,10 @@ constexpr auto kSpellings = std::to_array<Spelling>({{"gluon", "jit", "gluon"},
                                                      {"warp.", ".kernel", "warp"},
                                                      {"taichi", ".kernel", "taichi"}});
 
+// A file with none of these defines and launches no kernel, so it is only checked for flaws.
+constexpr auto kTelltales =
+    std::to_array<std::string_view>({"triton", "jit", ".kernel", "import kernel", "prim_func", "](", kGlobal});
+
 bool has_word(std::string_view name, std::string_view word) { return name.find(word) != std::string_view::npos; }
 
 std::string_view language_of(std::string_view decorator) {
@@ -178,6 +182,7 @@ class PythonReader {
   void read_wrapping(Line line) {
     for (std::size_t at = 0; at + 1 < line.size(); ++at) {
       if (line[at].kind != Token::kName || !(line[at + 1].is('.') || line[at + 1].is('('))) continue;
+      if (!aliases_.contains(line[at].text) && !has_word(line[at].text, "triton")) continue;
       const std::string_view language = language_of(resolved(line, at));
       if (const Token* function = language.empty() ? nullptr : wrapped_at(line, at)) {
         for (Block& block : blocks_) {
@@ -250,7 +255,12 @@ class PythonReader {
 
 }  // namespace
 
-PythonFile read_python(std::string_view text) { return PythonReader(python_tokens(text)).run(); }
+PythonFile read_python(std::string_view text) {
+  Tokens tokens = python_tokens(text);
+  const auto is_there = [&](std::string_view word) { return has_word(text, word); };
+  if (std::ranges::none_of(kTelltales, is_there)) tokens.all.clear();
+  return PythonReader(std::move(tokens)).run();
+}
 
 bool is_kernel(const JitFunction& function, const NameUses& own, const NameUses& imported) {
   const std::string& name = function.identifier;

@@ -155,6 +155,7 @@ bool Tally::add(const Json& result, const SourceOf& source_of) {
 
 Json Tally::to_json(const std::string& library) const {
   std::vector<const Row*> rows;
+  rows.reserve(rows_.size());
   for (const auto& [file, row] : rows_) rows.push_back(&row);
   std::ranges::stable_sort(rows, {}, [](const Row* row) { return std::tie(row->kernel.file, row->kernel.line); });
 

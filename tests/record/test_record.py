@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -105,6 +106,30 @@ def test_made_up_integers_give_no_task_and_scan_captures_the_rest(lark, tmp_path
     done = lark.run("scan", LIBRARY, "--json", "--suite", suite, "--suite", failing)
     (coverage,) = json.loads(done.stdout)["coverage"]
     assert verdicts_by_kernel(coverage) == {"_reversed_order": None, "_scale": "unsupported"}
+
+
+@pytest.mark.long
+def test_a_projects_tests_are_recorded_without_its_dependencies(lark, tmp_path):
+    project = tmp_path / "project"
+    shutil.copytree(LIBRARY, project)
+    (project / "pyproject.toml").touch()
+    (project / "tinylib/__init__.py").write_text("from not_installed import Engine\n")
+    (project / "tests").mkdir()
+    (project / "tests/__init__.py").touch()
+    (project / "tests/test_ops.py").write_text(
+        "import torch\n"
+        "from tinylib import ops\n"
+        "def test_misled():\n"
+        "    ops.scale(torch.ones(3 + ops.reversed_order(20000)[0].item() % 2), 1.0)\n"
+        "def test_afresh():\n"
+        "    torch.set_default_device('cuda')\n"
+        "    weight = torch.nn.Linear(3, 5).to('cuda').weight\n"
+        "    assert torch.equal(ops.scale(weight.data[0], 2.0), weight[0] * 2)\n"
+    )
+    done = lark.run("record", "--out", "tasks", "--", "pytest", "-q", "tests", cwd=project)
+    assert (done.status, "2 passed" in done.stdout) == (0, True), done.stdout + done.stderr
+    assert "1 launch of _scale not recorded" in done.stderr
+    assert "3 launches gave 2 tasks" in done.stderr
 
 
 @pytest.mark.long

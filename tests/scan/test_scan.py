@@ -1,6 +1,7 @@
 """`lark scan` on small libraries. It runs none of their code, so these take no time."""
 
 import json
+import subprocess
 import textwrap
 
 import pytest
@@ -185,6 +186,24 @@ def test_the_denominator_says_what_it_leaves_out(scan, lark, tmp_path):
     text = lark.run("scan", tmp_path / "lib").stdout
     assert "pkg/broken.py:6: this bracket is never closed" in text
     assert "1 kernel in tests" in text
+
+
+def test_a_repository_is_read_at_its_ref_and_a_package_without_its_neighbours(scan, lark, tmp_path):
+    files = {"python/pkg/__init__.py": TRITON + KERNEL.format("k"), "python/setup.py": ""}
+    files |= {"csrc/k.cu": "__global__ void beside() {}"}
+    scan(files)
+
+    def kernels(library):
+        done = lark.run("scan", library, "--json", "--cache-dir", tmp_path / "cache")
+        document = json.loads(done.stdout)
+        return document["libraries"][0], [k["file"] for k in document["coverage"][0]["kernels"]]
+
+    assert kernels(tmp_path / "lib/python/pkg")[1] == ["python/pkg/__init__.py"]
+    git = ("git", "-C", tmp_path / "lib", "-c", "user.name=t", "-c", "user.email=t@example.org")
+    for words in ("init -q", "add .", "commit -qm one", "tag one", "rm -qr csrc", "commit -qm two"):
+        subprocess.run([*git, *words.split()], check=True)
+    library, listed = kernels(f"git+file://{tmp_path}/lib@one")
+    assert (library["ref"], listed) == ("one", ["csrc/k.cu", "python/pkg/__init__.py"])
 
 
 def launch(kernel, source, line, grid=(1, 1, 1)):

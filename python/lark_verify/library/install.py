@@ -14,7 +14,7 @@ def install_library(request: Request, device: Device) -> None:
     toolkit = jit.Toolkit(device, cache.root() / "jit-home")
     if own:
         finder.install(roots, request.task.parent, device)
-        ops.install({own[0]: request.library_build}, device)
+        ops.install(own[0], request.library_build, device)
     for root in roots:
         toolkit.offer_to(root)
     releases = Path(cache.root().parent, "libraries")

@@ -48,19 +48,24 @@ class _Resolver:
         return in_cpp or self._python.has_namespace(namespace)
 
 
-def install(builds: dict[Path, LibraryBuild], device: Device) -> None:
-    """For the libraries at these roots."""
-    resolvers = [_Resolver(root, build, device) for root, build in builds.items()]
+_resolvers: list[_Resolver] = []
+
+
+def install(root: Path, build: LibraryBuild, device: Device) -> None:
+    """Each call adds a library."""
+    _resolvers.append(_Resolver(root, build, device))
+    if len(_resolvers) > 1:
+        return
     look_up = _OpNamespace.__getattr__
 
     def is_lost(namespace: str, op: str) -> bool:
-        return any(resolver.has_lost(namespace, op) for resolver in resolvers)
+        return any(resolver.has_lost(namespace, op) for resolver in _resolvers)
 
     def resolving(namespace: _OpNamespace, op: str) -> Any:
         """PyTorch also asks, as when it is about to define an op."""
         if not is_user_file(sys._getframe(1).f_code.co_filename) or op.startswith("__"):
             return look_up(namespace, op)
-        for resolver in resolvers:
+        for resolver in _resolvers:
             resolver.resolve(namespace.name, op)
         try:
             return look_up(namespace, op)

@@ -28,20 +28,20 @@ class Hooks:
         self._spool = Spool(folder)
         self._thread = _Thread()
         self._hooked: set[str] = set()
-        self._stand_in: Any = None
+        self.stand_in: Any = None
         self._is_compiled = functools.cache(self._find_compiled)
         if has_stand_in:
             sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
             from lark_record.stand_in.machine import Machine
 
-            self._stand_in = Machine(self._spool)
+            self.stand_in = Machine(self._spool)
         atexit.register(self._note_unseen)
 
     @functools.cached_property
     def _recorder(self) -> Any:
         from lark_record.recorder import Recorder
 
-        return Recorder(self._spool, self._stand_in.check if self._stand_in else lambda task: None)
+        return Recorder(self._spool, self.stand_in.check if self.stand_in else lambda task: None)
 
     def install(self) -> None:
         """For those of the two packages that have been imported."""
@@ -65,7 +65,7 @@ class Hooks:
     def _hook_triton(self) -> None:
         runtime = sys.modules["triton"].runtime
         self._hook_run(runtime.JITFunction)
-        if self._stand_in or os.environ.get("TRITON_INTERPRET", "0") != "0":
+        if self.stand_in or os.environ.get("TRITON_INTERPRET", "0") != "0":
             self._hook_interpreter()
         else:
             self._hook_interpreter_later()
@@ -118,8 +118,8 @@ class Hooks:
         namespace, _, op = name.partition("::")
         if namespace in _OWN_NAMESPACES or "c10d" in namespace:
             return False
-        if self._stand_in:
-            return bool(self._stand_in.is_compiled(name))
+        if self.stand_in:
+            return bool(self.stand_in.is_compiled(name))
         keys = (key.split("/") for key in list(sys.modules["torch"].library._impls))
         return not any(
             (key[0], key[1].partition(".")[0]) == (namespace, op) and key[2] in _PYTHON_KERNELS
@@ -142,10 +142,10 @@ class Hooks:
             from lark_record.launch import Launch, tensors_in
 
             describe = functools.partial(Launch.of_op, op, args, kwargs)
-            if self._stand_in or any(t.is_cuda for t in tensors_in([*args, *kwargs.values()])):
+            if self.stand_in or any(t.is_cuda for t in tensors_in([*args, *kwargs.values()])):
                 self._quietly(self._recorder.see, f"torch.ops.{name.replace('::', '.')}", describe)
-            if self._stand_in:
-                return self._stand_in.pass_over(describe())
+            if self.stand_in:
+                return self.stand_in.pass_over(describe())
             return self._quietly(call, op, *args, **kwargs)
 
         kind.__call__ = recording_call

@@ -31,7 +31,7 @@ def _looks_packed(values: Any) -> bool:
     if values.size < _FEW:
         return False
     if values.itemsize == 1:
-        return len(numpy.unique(values)) > min(_FEW, values.size // 2)
+        return bool(len(numpy.unique(values)) > min(_FEW, values.size // 2))
     largest = (
         1 << 12 if values.itemsize == 2 else _LARGEST_INDEX if values.itemsize == 4 else 1 << 48
     )
@@ -60,7 +60,7 @@ class _Buffer:
     def overlaps(self, other: _Buffer) -> bool:
         (start, end), (other_start, other_end) = self.extent(), other.extent()
         size, other_size = self.first.element_size(), other.first.element_size()
-        return start * size < other_end * other_size and other_start * other_size < end * size
+        return bool(start * size < other_end * other_size and other_start * other_size < end * size)
 
     def values(self) -> Any:
         return self.first.detach().as_strided((self.count,), (1,), 0).cpu().numpy().copy()
@@ -111,8 +111,8 @@ class Inputs:
 
     def _contents(self, name: str, buffer: _Buffer, shape: tuple[int, ...]) -> str:
         dtype, uses = buffer.first.dtype, self._launch.uses
-        if dtype.is_complex:
-            raise NotRecorded("it takes a complex tensor")
+        if dtype.is_complex or "float4" in str(dtype):
+            raise NotRecorded(f"it takes a tensor of {dtype}")
         if buffer.count == 0 or not buffer.parameters & uses.read:
             return f"torch.empty({shape}, dtype={dtype})"
         if dtype.is_floating_point:

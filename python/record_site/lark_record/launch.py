@@ -15,6 +15,7 @@ from lark_record.flow import Uses, uses_of
 # Those that LARK's own Triton knows. Other releases have more, which only tune.
 _OPTIONS = ["num_warps", "num_stages", "num_ctas", "maxnreg", "enable_fp_fusion", "debug"]
 _OPTIONS += ["launch_cooperative_grid", "launch_pdl"]
+_TRACED = ("FakeTensor", "FunctionalTensor")
 
 _signature = functools.cache(inspect.signature)
 
@@ -97,6 +98,11 @@ class Launch:
         # With no source to look at, bytes are taken for data.
         steering = {n for n, t in self.tensors if t.dtype not in (torch.int8, torch.uint8)}
         return Uses(set(names), written, steering)
+
+    def has_effect(self) -> bool:
+        """An empty grid has none, nor has a call that a compiler makes only to trace it."""
+        traced = (t.is_meta or kind_of(t) in _TRACED for _, t in self.tensors)
+        return 0 not in (self.grid or ()) and not any(traced)
 
     def outline(self) -> Any:
         return (self.grid, _outline([*self.arguments.values(), *self.options.items()], {}))

@@ -19,6 +19,7 @@ from lark_record.task import Task
 
 # Comparing integers waits for the GPU, so a launch that keeps coming is soon let through unseen.
 _MOST_LOOKS = 64
+_MOST_REFUSALS_KEPT = 10_000
 _MACHINERY = ("lark_record", "lark_verify", "torch", "triton")
 
 
@@ -67,7 +68,7 @@ class Recorder:
         try:
             launch = describe()
             with self._lock, torch._C.DisableTorchFunction():
-                if launch.grid is None or 0 not in launch.grid:
+                if launch.has_effect():
                     kind, reason = self._judge(launch)
                     self._spool.count(kind, name, reason)
         except NotRecorded as reason:
@@ -76,21 +77,22 @@ class Recorder:
             self.skip(name, f"recording it raised {type(error).__name__}: {str(error)[:200]}")
 
     def _judge(self, launch: Launch) -> tuple[str, str]:
-        if any(t.is_meta or type(t).__name__ == "FakeTensor" for _, t in launch.tensors):
-            raise NotRecorded("its tensors have no memory")
         kernel = launch.name if launch.grid is None else launch.callee.fn.__code__
         key = (getattr(launch.callee, "fn", kernel), launch.outline())
         if key in self._settled:
             return self._settled[key]
         if len(self._tasks[kernel]) >= self._most and key not in self._looks:
             return "limited", ""
-        if self._refusals[kernel] >= _MOST_LOOKS * self._most:
-            raise NotRecorded("too many of its launches before could not be recorded")
+        can_read = not _is_capturing()
         try:
-            task = Task(launch, self._spool.settings["shared_folders"], not _is_capturing())
+            task = Task(launch, self._spool.settings["shared_folders"], can_read)
             self._check(task)
-        except NotRecorded:
-            self._refusals[kernel] += 1
+        except NotRecorded as reason:
+            if len(self._refusals) > _MOST_REFUSALS_KEPT:
+                self._refusals.clear()
+            self._refusals[key] += can_read
+            if self._refusals[key] >= _MOST_LOOKS:
+                self._settled[key] = ("skipped", str(reason))
             raise
         self._looks[key] += 1
         if not task.inputs.with_values:

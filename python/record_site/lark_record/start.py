@@ -12,6 +12,19 @@ if TYPE_CHECKING:
     from typing import Any
 
 _WATCHED = ("torch", "triton")
+_OF_PROJECTS = ("pyproject.toml", "setup.py", "PKG-INFO", ".dist-info")
+
+
+def _project_with(package: str) -> str | None:
+    """The folder of a library on the program's own path, whose dependencies LARK's Python lacks."""
+    spec = PathFinder.find_spec(package)
+    if spec is None or spec.origin is None or spec.submodule_search_locations is None:
+        return None
+    root = os.path.dirname(os.path.dirname(os.path.abspath(spec.origin)))
+    if package.startswith("lark_") or os.path.realpath(root).startswith(sys.prefix + os.sep):
+        return None
+    names = os.listdir(root) if os.access(root + os.sep, os.R_OK) else ()
+    return root if any(name.endswith(_OF_PROJECTS) for name in names) else None
 
 
 class _Watcher:
@@ -20,7 +33,7 @@ class _Watcher:
     def __init__(self, folder: str, has_stand_in: bool, roots: list[str]) -> None:
         self._folder, self._has_stand_in, self._roots = folder, has_stand_in, roots
         self._depth = 0
-        self._recorder: Any = None
+        self._hooks: Any = None
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name in _WATCHED:
@@ -28,11 +41,17 @@ class _Watcher:
             if spec is not None and spec.loader is not None:
                 self._follow(spec.loader, name)
             return spec
-        is_early = self._has_stand_in and self._recorder is None and self._depth == 0
-        if is_early and path is None and PathFinder.find_spec(name, self._roots) is not None:
-            importlib.import_module("torch")  # which installs the loader of libraries
-            return self._find_elsewhere(name)
-        return None
+        if not self._has_stand_in or path is not None or self._depth > 0:
+            return None
+        is_named = PathFinder.find_spec(name, self._roots) is not None
+        root = None if is_named else _project_with(name)
+        if not is_named and root is None:
+            return None
+        importlib.import_module("torch")  # which brings the stand-in, and its loader of libraries
+        if root is not None and self._hooks is not None:
+            self._roots.append(root)
+            self._hooks.stand_in.load_on_demand(root)
+        return self._find_elsewhere(name)
 
     def _find_elsewhere(self, name: str) -> ModuleSpec | None:
         for finder in sys.meta_path:
@@ -63,8 +82,8 @@ class _Watcher:
         try:
             from lark_record.hooks import Hooks
 
-            self._recorder = self._recorder or Hooks(self._folder, self._has_stand_in)
-            self._recorder.install()
+            self._hooks = self._hooks or Hooks(self._folder, self._has_stand_in)
+            self._hooks.install()
         except Exception as error:
             print(f"lark: this Python's launches are not recorded: {error!r}", file=sys.stderr)
 

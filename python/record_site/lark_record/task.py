@@ -41,7 +41,7 @@ class Task:
         variables = self._variables()
         call = self._call(callee, variables)
         self.inputs = Inputs(launch, variables, can_read)
-        lines = [line if "#" in line else _wrapped(line).lstrip() for line in self.inputs.lines]
+        lines = [_wrapped(line).lstrip() if "([" in line else line for line in self.inputs.lines]
         if self.inputs.arrays:
             self.names.imports |= {"import numpy", "from pathlib import Path"}
             lines.insert(0, f'recorded = numpy.load(Path(__file__).with_name("{_DATA_FILE}"))')

@@ -1,6 +1,7 @@
 """Stands in for the GPU. A launch that cannot be run spoils the tensors that it may write."""
 
 import os
+import sys
 import threading
 from functools import cached_property
 from pathlib import Path
@@ -49,18 +50,14 @@ class Machine:
     def __init__(self, spool: Spool) -> None:
         self._spool = spool
         self._lock = threading.Lock()  # The interpreter's state is global.
-        device = find_device(spool.settings["device"])
+        device = self._device = find_device(spool.settings["device"])
         os.environ.setdefault("LARK_CACHE_DIR", spool.settings["cache"])
         cuda.install(device)
         gpu.show(device)
         hooks.install_driver(device)
-        builds = {
-            Path(library["root"]): LibraryBuild(tuple(library["flags"]), tuple(library["sources"]))
-            for library in spool.settings["libraries"]
-        }
-        if builds:
-            finder.install(list(builds), Path.cwd(), device)
-            ops.install(builds, device)
+        for library in spool.settings["libraries"]:
+            build = LibraryBuild(tuple(library["flags"]), tuple(library["sources"]))
+            self.load_on_demand(library["root"], build)
         tuning = LabelledTuning("")  # which takes the first config
         Autotuner.run = lambda tuner, /, *args, **kwargs: tuning.run(tuner, *args, **kwargs)
         for kind in (JITFunction, InterpretedFunction):
@@ -71,6 +68,12 @@ class Machine:
     @cached_property
     def _interpreter(self) -> Interpreter:
         return Interpreter()
+
+    def load_on_demand(self, root: str, build: LibraryBuild | None = None) -> None:
+        """Tests stay with pytest's loader, since it looks for them in a module's dict."""
+        finder.install([Path(root)], Path.cwd(), self._device)
+        ops.install(Path(root), build or LibraryBuild(), self._device)
+        sys.meta_path.sort(key=lambda hook: not type(hook).__module__.startswith("_pytest."))
 
     def check(self, task: Task) -> None:
         """Made-up indices could show a fault that no GPU would."""
@@ -92,7 +95,7 @@ class Machine:
         for hook in kernel.pre_run_hooks:
             hook(*args, **kwargs)
         launch = Launch.of_kernel(kernel, (1,) if warmup else grid, args, kwargs)
-        if not warmup and launch.grid and 0 not in launch.grid:
+        if not warmup and launch.has_effect():
             with self._lock, torch._C.DisableTorchFunction():
                 self._interpret(launch)
         return _Binary(kernel, launch.options)
