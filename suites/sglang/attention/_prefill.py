@@ -13,8 +13,16 @@ def prefill_inputs(cached, new, QH, KH, D, DV):
     return q, keys, values, offsets(new), offsets(lengths), slots[:-2]
 
 
-def pooled_attention(q, keys, values, q_starts, kv_starts, slots, scale, **options):
-    """`attend` for each request, over its slots."""
+def pooled_attention(q, keys, values, q_starts, kv_starts, slots, scale, temperature=0, **options):
+    """`attend` for each request, over its slots.
+
+    Grok multiplies the scores of a query at position p > temperature by log p / log temperature.
+    """
+    if temperature:
+        lengths = zip(q_starts.diff().tolist(), kv_starts.diff().tolist(), strict=True)
+        positions = torch.cat([torch.arange(total - new, total) for new, total in lengths])
+        factors = positions.log2() / torch.tensor(temperature).log2()
+        q = (q * torch.where(positions > temperature, factors, 1)[:, None, None]).to(q.dtype)
     requests = zip(spans(q_starts), spans(kv_starts), strict=True)
     return torch.cat(
         [

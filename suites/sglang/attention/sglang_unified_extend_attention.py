@@ -1,9 +1,4 @@
-"""The prefill attention of deterministic inference, which reads all keys from the pool.
-
-Grok sharpens the attention of a query at a position p past TEMPERATURE by log p / log TEMPERATURE.
-"""
-
-import math
+"""The prefill attention of deterministic inference, which reads all keys from the pool."""
 
 import torch
 from _prefill import pooled_attention, prefill_inputs
@@ -19,13 +14,8 @@ def kernel(q, keys, values, q_starts, kv_starts, slots, scale, window, temperatu
 
 
 def reference(q, keys, values, q_starts, kv_starts, slots, scale, window, temperature):
-    if temperature:
-        requests = zip(q_starts.diff().tolist(), kv_starts.diff().tolist(), strict=True)
-        positions = torch.cat([torch.arange(total - new, total) for new, total in requests])
-        factors = positions.clamp(min=temperature).log2() / math.log2(temperature)
-        q = (q * factors[:, None, None]).to(q.dtype)
-    window = window and window + 1
-    return pooled_attention(q, keys, values, q_starts, kv_starts, slots, scale, window=window)
+    options = {"window": window and window + 1, "temperature": temperature}
+    return pooled_attention(q, keys, values, q_starts, kv_starts, slots, scale, **options)
 
 
 def inputs(CACHED=5, NEW=3, QH=3, KH=1, D=16, WINDOW=0, TEMPERATURE=0):

@@ -1,0 +1,1 @@
+../../proofs/sglang_hash_routing.py
