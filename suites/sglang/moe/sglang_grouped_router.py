@@ -1,4 +1,4 @@
-"""DeepSeek's router. Safety only: a top-k of floats by repeated argmax is not proved."""
+"""DeepSeek's router in groups. Safety only: its nested top-k is beyond the normaliser."""
 
 import torch
 from sglang.kernels.ops.moe.moe_fused_gate import moe_fused_gate
