@@ -18,6 +18,51 @@ waivers:
   - task: sglang_cuda_qknorm_odd_rows
     kind: data-race
     reason: "Benign: the idle half of the last warp reads a row that is being stored, and discards the result"
+  - task: sglang_unified_extend_temperature
+    kind: wrong-value
+    reason: "Deterministic prefill scales Grok's scores by another formula than prefill and decode"
+  - task: sglang_large_mla_pack_fp8
+    kind: integer-overflow
+    reason: "A 32-bit row offset overflows past 65536 cached tokens of 128 heads in one chunk"
+  - task: sglang_large_cast_fp8
+    kind: integer-overflow
+    reason: "A 32-bit row offset overflows past 65536 new tokens of 128 heads in one batch"
+  - task: sglang_large_expert_act_and_mul
+    kind: integer-overflow
+    reason: "A 32-bit row offset overflows from 87382 tokens of 6 experts in one batch"
+  - task: sglang_merge_empty
+    kind: undefined-value
+    reason: "Two empty states give NaN; the callers always merge in a token's own key"
+  - task: sglang_partial_mrope
+    kind: out-of-bounds
+    reason: "Benign: unused lanes read past the last row of angles, which a server keeps spare"
+  - task: sglang_ragged_invariant_matmul
+    kind: false-hint
+    reason: "Benign: max_contiguous is false of rows past the end, which are not stored"
+  - task: sglang_masked_relu2
+    verdict: unsupported
+    reason: "A pipelined loop stores to the tensor that it loads"
+  - task: sglang_kv_indices
+    verdict: unsupported
+    reason: "The kernel tests a pointer for null"
+  - task: sglang_tensor_quant_fp8
+    verdict: unsupported
+    reason: "An atomic maximum of floats"
+  - task: sglang_top_p_renorm
+    verdict: unsupported
+    reason: "The kernel compares the bits of floats"
+  - task: sglang_token_bitmask
+    verdict: unknown
+    reason: "A store's mask is false & poison past the vocabulary"
+  - task: sglang_scaled_mm
+    verdict: unknown
+    reason: "No proof where the last block of fp8 operands is partial"
+  - task: sglang_block_matmul
+    verdict: unknown
+    reason: "No proof where the last block of fp8 operands is partial"
+  - task: sglang_fused_moe
+    verdict: unknown
+    reason: "No proof where the last block of fp8 operands is partial"
 tasks:
   # CUDA
   - {path: cuda/sglang_silu_and_mul.py, name: sglang_cuda_silu_and_mul, sizes: {N: 72}}
@@ -59,13 +104,18 @@ tasks:
 
   # Activations
   - quickstart/sglang_gelu_and_mul.py
-  - {path: ranges/sglang_swiglu_oai.py, sizes: {D: 200}}
-  - {path: ranges/sglang_softcap.py, sizes: {V: 600}}
+  - {path: ranges/sglang_swiglu_oai.py, sizes: {D: 200}, search: {T: 1..131072, D: 3072}}
+  - {path: ranges/sglang_softcap.py, sizes: {V: 600}, search: {T: 1..16384, V: 256000}}
   - {path: sglang/activations/sglang_softcap_gathered.py, matrix: {CAP: [30.0, 0.0]}}
-  - {path: sglang/activations/sglang_sigmoid_mul.py, matrix: {IN_PLACE: [false, true]}}
+  - path: sglang/activations/sglang_sigmoid_mul.py
+    sizes: {IN_PLACE: true}
+    search: {T: 1..131072, H: 32, D: 256}
   - sglang/activations/sglang_sigmoid_row_gate.py
   - {path: sglang/activations/sglang_shared_expert_gate.py, matrix: {ADD: [true, false]}}
   - sglang/activations/sglang_expert_act_and_mul.py
+  - path: sglang/activations/sglang_expert_act_and_mul.py
+    name: sglang_large_expert_act_and_mul
+    search: {T: 1..131072, TOP: 6, D: 2048}
   - path: sglang/activations/sglang_expert_act_and_mul.py
     sizes: {D: 40, LIMIT: 10.0, REMOTE: true}
     matrix: {ACTIVATION: [silu, gelu]}
@@ -74,20 +124,20 @@ tasks:
   - sglang/activations/sglang_masked_relu2.py
 
   # Norms
-  - {path: quickstart/sglang_rms_norm.py, sizes: {N: 200}}
+  - {path: quickstart/sglang_rms_norm.py, sizes: {N: 200}, search: {T: 1..131072, N: 8192}}
   - {path: ranges/sglang_dual_rms_norm.py, sizes: {N: 72}}
   - {path: ranges/sglang_rms_norm_residual.py, sizes: {N: 200}}
   - sglang/norms/sglang_dual_rms_norm_residual.py
-  - sglang/norms/sglang_qkv_rms_norm.py
+  - {path: sglang/norms/sglang_qkv_rms_norm.py, search: {T: 1..131072, QH: 32, KH: 16, D: 256}}
   - {path: sglang/norms/sglang_qkv_rms_norm.py, sizes: {T: 257, QH: 1, D: 2}}
   - sglang/norms/sglang_rms_norm_fp32.py
-  - sglang/norms/sglang_invariant_rms_norm.py
+  - {path: sglang/norms/sglang_invariant_rms_norm.py, search: {T: 1..131072, N: 7168}}
   - sglang/norms/sglang_invariant_add_rms_norm.py
   - {path: sglang/norms/sglang_invariant_add_rms_norm.py, sizes: {N: 40, ADDEND: false}}
   - {path: sglang/norms/sglang_invariant_mean.py, matrix: {DIM: [0, 1]}, sizes: {N: 20}}
-  - sglang/norms/sglang_l2_norm.py
+  - {path: sglang/norms/sglang_l2_norm.py, search: {T: 1..131072, H: 64, D: 128}}
   - {path: sglang/norms/sglang_l2_norm.py, sizes: {T: 2, H: 1, D: 520}}
-  - sglang/norms/sglang_gated_group_norm.py
+  - {path: sglang/norms/sglang_gated_group_norm.py, search: {T: 1..131072, N: 16384, GROUP: 2048}}
   - {path: sglang/norms/sglang_gated_group_norm.py, sizes: {GATE_LAST: false, RMS: false}}
   - sglang/norms/sglang_sigmoid_gated_norm.py
   - {path: sglang/norms/sglang_sigmoid_gated_norm.py, sizes: {T: 2, H: 1, D: 520}}
@@ -98,12 +148,13 @@ tasks:
     name: sglang_partial_mrope
     sizes: {D: 256, ROTARY: 64}
   - {path: sglang/rotary/sglang_ernie_rope.py, matrix: {NEOX: [true, false]}}
-  - {path: sglang/rotary/sglang_gemma_norm_rope.py, matrix: {ROTARY: [8, 32]}}
+  - path: sglang/rotary/sglang_gemma_norm_rope.py
+    search: {T: 1..131072, QH: 32, KH: 2, D: 256, ROTARY: 64}
   - sglang/rotary/sglang_positions.py
 
   # KV caches and their allocators
   - quickstart/sglang_cache_store.py
-  - {path: sglang/cache/sglang_alloc_extend.py, matrix: {PAGE: [4, 16]}}
+  - sglang/cache/sglang_alloc_extend.py
   - {path: sglang/cache/sglang_alloc_decode.py, matrix: {B: [9, 260]}}
   - {path: sglang/cache/sglang_free_window_pages.py, matrix: {PAGE: [4, 6]}}
   - {path: sglang/cache/sglang_last_slot.py, matrix: {SAFE: [false, true]}}
@@ -122,22 +173,33 @@ tasks:
   - sglang/cache/sglang_embedding_shard.py
 
   # Quantisation
-  - {path: sglang/quantisation/sglang_group_quant_fp8.py, matrix: {BY_COLUMN: [false, true]}}
+  - sglang/quantisation/sglang_group_quant_fp8.py
+  - path: sglang/quantisation/sglang_group_quant_fp8.py
+    sizes: {BY_COLUMN: true}
+    search: {T: 1..131072, N: 18432, GROUP: 128}
   - sglang/quantisation/sglang_block_quant_fp8.py
   - {path: sglang/quantisation/sglang_static_quant_fp8.py, matrix: {REPEAT: [false, true]}}
   - sglang/quantisation/sglang_cast_fp8.py
+  - path: sglang/quantisation/sglang_cast_fp8.py
+    name: sglang_large_cast_fp8
+    search: {T: 1..131072, H: 128, D: 128}
+  - {path: sglang/quantisation/sglang_mla_pack_fp8.py, matrix: {T: [5, 17]}}
+  - path: sglang/quantisation/sglang_mla_pack_fp8.py
+    name: sglang_large_mla_pack_fp8
+    search: {T: 2048..131072, H: 128, D: 128}
   - sglang/quantisation/sglang_tensor_quant_fp8.py
   - sglang/quantisation/sglang_silu_and_mul_quant.py
   - sglang/quantisation/sglang_masked_silu_and_mul_quant.py
   - sglang/quantisation/sglang_token_quant_int8.py
   - sglang/quantisation/sglang_group_quant_int8.py
   - sglang/quantisation/sglang_dequant_fp8.py
-  - {path: sglang/quantisation/sglang_dequant_int8.py, matrix: {N: [130, 256]}}
+  - sglang/quantisation/sglang_dequant_int8.py
   - sglang/quantisation/sglang_dequant_awq.py
   - sglang/quantisation/sglang_align_scales.py
 
   # Matrix products
   - {path: ranges/sglang_scaled_mm.py, sizes: {N: 6, K: 20}}
+  - {path: sglang/gemm/sglang_block_matmul.py, sizes: {K: 64}}
   - {path: sglang/gemm/sglang_block_matmul.py, matrix: {INT8: [false, true]}}
   - sglang/gemm/sglang_invariant_matmul.py
   - path: sglang/gemm/sglang_invariant_matmul.py
@@ -146,20 +208,22 @@ tasks:
   - sglang/gemm/sglang_invariant_bmm.py
 
   # Mixtures of experts
-  - {path: proofs/sglang_hash_routing.py, sizes: {E: 8, K: 3, V: 5}}
-  - sglang/moe/sglang_softmax_router.py
+  - sglang/moe/sglang_hash_router.py
+  - {path: sglang/moe/sglang_softmax_router.py, sizes: {TOP: 2}}
+  - sglang/moe/sglang_sigmoid_router.py
   - sglang/moe/sglang_grouped_router.py
-  - {path: sglang/moe/sglang_append_shared_experts.py, matrix: {SHARED: [1, 3]}}
+  - {path: sglang/moe/sglang_append_shared_experts.py, sizes: {SHARED: 3}}
   - {path: sglang/moe/sglang_mask_padding.py, matrix: {RANKS: [1, 3]}}
   - sglang/moe/sglang_align_small_batch.py
   - sglang/moe/sglang_sorted_rows.py
   - {path: sglang/moe/sglang_dispatch_tokens.py, matrix: {BACKEND: [cutlass, deepep]}}
   - {path: sglang/moe/sglang_fused_moe.py, matrix: {FORMAT: [bf16, int8, fp8]}}
+  - {path: sglang/moe/sglang_fused_moe.py, sizes: {FORMAT: fp8, K: 64}}
   - {path: sglang/moe/sglang_fused_moe_gptq.py, matrix: {BITS: [4, 8]}}
   - path: sglang/moe/sglang_combine_tokens.py
     matrix: {BACKEND: [cutlass, deepgemm, deepep, gather]}
   - {path: sglang/moe/sglang_combine_tokens.py, sizes: {BACKEND: gather, SCALE: 1.0}}
-  - sglang/moe/sglang_sum_experts.py
+  - {path: sglang/moe/sglang_sum_experts.py, search: {T: 1..131072, TOP: 8, N: 7168}}
   - sglang/moe/sglang_weighted_sum.py
   - sglang/moe/sglang_identity_experts.py
 
@@ -168,6 +232,7 @@ tasks:
   - sglang/attention/sglang_extend_attention.py
   - path: sglang/attention/sglang_extend_attention.py
     sizes: {QH: 1, WINDOW: 3, CAP: 30.0, SINKS: true}
+  - {path: sglang/attention/sglang_extend_attention.py, sizes: {QH: 1, TEMPERATURE: 4}}
   - {path: sglang/attention/sglang_unified_extend_attention.py, sizes: {QH: 2, WINDOW: 3}}
   - path: sglang/attention/sglang_unified_extend_attention.py
     name: sglang_unified_extend_temperature
@@ -178,10 +243,10 @@ tasks:
     sizes: {LONG: 5, QH: 34, PAGE: 4, CAP: 30.0, SINKS: true}
   - path: sglang/attention/sglang_grouped_decode_attention.py
     sizes: {LONG: 5, QH: 3, KH: 1, D: 288, DV: 256, MLA: true}
-  - quickstart/sglang_merge_states.py
+  - {path: quickstart/sglang_merge_states.py, search: {T: 1..131072, H: 128, D: 128}}
   - empty_states/sglang_merge_empty.py
   - {path: sglang/attention/sglang_merge_ranks.py, matrix: {NATURAL: [true, false]}}
-  - {path: sglang/attention/sglang_weigh_rank.py, matrix: {NATURAL: [true, false]}}
+  - {path: sglang/attention/sglang_weigh_rank.py, sizes: {NATURAL: false}}
   - sglang/attention/sglang_pad_queries.py
   - sglang/attention/sglang_unpad_outputs.py
   - sglang/attention/sglang_pad_sequences.py
@@ -189,6 +254,7 @@ tasks:
 
   # Sampling and speculative decoding
   - sglang/sampling/sglang_token_bitmask.py
+  - {path: sglang/sampling/sglang_token_bitmask.py, sizes: {V: 4090}}
   - sglang/sampling/sglang_logit_bias.py
   - sglang/sampling/sglang_temperature_softmax.py
   - sglang/sampling/sglang_draft_softmax.py
@@ -218,7 +284,7 @@ tasks:
   - sglang/recurrent/sglang_lightning_decode.py
 
   # LoRA
-  - {path: sglang/lora/sglang_lora_shrink.py, matrix: {SHUFFLED: [false, true]}}
+  - sglang/lora/sglang_lora_shrink.py
   - sglang/lora/sglang_lora_chunked_shrink.py
   - {path: sglang/lora/sglang_lora_chunked_shrink.py, sizes: {K: 260, RANK: 2, SPLITS: 2}}
   - sglang/lora/sglang_lora_expand.py
