@@ -60,10 +60,11 @@ bool would_be_repeated(const pb::TaskState& state, const pb::Job& job, const pb:
 bool is_worth_keeping(const pb::TaskState& state) {
   const pb::Result& result = state.result();
   if (result.verdict() == pb::ERROR || state.usage().requests() > 0 || !is_final(state, result)) return false;
-  // No limit that was met on the way takes anything from these.
-  if (result.verdict() == pb::REFUTED || (is_decided(result.verdict()) && !result.has_searched())) return true;
-  return !state.reuse().is_disturbed() && result.seconds() < state.task().timeout_seconds() &&
-         !result.searched().reason().starts_with("timeout");
+  // No limit that was met on the way takes anything from these, unless it ended the search for a smaller size.
+  const bool had_time = result.seconds() < state.task().timeout_seconds();
+  if (result.verdict() == pb::REFUTED) return had_time || !result.has_smallest();
+  if (is_decided(result.verdict()) && !result.has_searched()) return true;
+  return had_time && !state.reuse().is_disturbed() && !result.searched().reason().starts_with("timeout");
 }
 
 void store_result(const pb::Reuse& reuse, pb::KeptResult kept, Cache& cache) {

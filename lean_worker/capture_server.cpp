@@ -171,7 +171,8 @@ Finished CaptureServer::capture_in_sandbox(Workspace& workspace, const json& req
     more["env"] = env;
     const ReadWatch watch(view.checkouts());
     Finished finished = ask(attempt, request, more);
-    reads = watch.reads();
+    // Headers that lie among the toolchain's go by their stamps, so a capture may rely on one and never open it.
+    reads = libraries.empty() ? pb::Reads() : watch.reads();
     if (builds < kMostSharedBuilds && fs::is_regular_file(wanted)) {
       builds = build_shared(workspace, wanted) ? builds + 1 : kMostSharedBuilds;
       continue;

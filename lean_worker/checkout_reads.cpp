@@ -80,8 +80,8 @@ ReadWatch::ReadWatch(const std::vector<UnpackedCheckout>& checkouts) {
       const fs::path shown = checkout.shown / folder.substr(top.size());
       // A file of a copy can be moved away, and opened there.
       const int watch = inotify_add_watch(events_.get(), shown.c_str(), IN_OPEN | IN_MOVED_FROM);
-      if (watch < 0) listing_.clear();  // the user's limit on watches, as a rule
-      folders_[watch] = folder;
+      // The user has a limit on watches. Two checkouts with the same contents share their files, and so each watch.
+      if (watch < 0 || !folders_.emplace(watch, folder).second) listing_.clear();
     }
   }
 }

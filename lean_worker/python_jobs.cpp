@@ -166,6 +166,8 @@ pb::Outcome run_reproduce_job(Workspace& workspace, const Config& config) {
     const Finished python =
         workspace.run(python_command(config.home, workspace.folder(), {"-m", "lark_verify.reproducer", request, file}),
                       "writing a reproducer");
+    // Another run may do better, so the result must not be kept.
+    if (WIFSIGNALED(python.wait_status)) return outcome_of(make_problem(pb::UNKNOWN, "Python " + python.explain()));
     if (!python.succeeded())
       spdlog::warn("no reproducer for {}: Python {}", workspace.assignment().task().path(), python.explain());
     outcome.mutable_reproducers()->add_texts(python.succeeded() ? python.output : "");

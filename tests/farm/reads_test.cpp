@@ -39,6 +39,14 @@ TEST_F(CheckoutReadsTest, OnlyWhatWasOpenedAndTheNamesCount) {
   EXPECT_TRUE(has_same_reads(first, reads));
 }
 
+TEST_F(CheckoutReadsTest, NothingIsKnownOfTwoCheckoutsThatShareTheirFiles) {
+  auto twins = checkout({{"a", ""}});
+  twins.push_back({"/twin", twins[0].entry, twins[0].shown});
+  const ReadWatch watch(twins);
+  read_file(twins[0].shown / "a");
+  EXPECT_EQ(watch.reads().listing(), "");
+}
+
 TEST_F(CheckoutReadsTest, NothingIsKnownIfTheKernelHasLostEvents) {
   const auto files = checkout({{"a", ""}, {"b", ""}});
   const ReadWatch watch(files);
