@@ -68,3 +68,10 @@ def expert_blocks(groups, block, room, padding):
     spare = room - len(owners)
     parts = rows + [padding] * (spare * block), owners + [-1] * spare, [len(rows)]
     return tuple(torch.tensor(part, dtype=torch.int32) for part in parts)
+
+
+def fp8_tiles(x, least_scale):
+    """Tiles of 128 features in fp8, each under the least power of two that brings it into range."""
+    tiles = x.float().unflatten(-1, (-1, 128))
+    scale = (tiles.abs().amax(-1) / 448).clamp(min=least_scale).log2().ceil().exp2()
+    return (tiles / scale[..., None]).to(FP8).flatten(-2), scale

@@ -1,7 +1,7 @@
 """vLLM's conversion of a KV cache to fp8 with a given scale, and back."""
 
 import torch
-from _meanings import FP8, to_fp8
+from _meanings import FP8
 from vllm import _custom_ops as ops
 
 
@@ -12,7 +12,7 @@ def kernel(cache, scale):
 
 
 def reference(cache, scale):
-    return (cache.float() * scale).bfloat16() if cache.dtype == FP8 else to_fp8(cache / scale)
+    return (cache.float() * scale).bfloat16() if cache.dtype == FP8 else (cache / scale).to(FP8)
 
 
 def inputs(PAGES=2, N=40, dtype=torch.bfloat16):

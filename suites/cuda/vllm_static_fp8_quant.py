@@ -14,8 +14,7 @@ def kernel(x, scale):
 
 
 def reference(x, scale):
-    limit = torch.finfo(FP8).max
-    return (x.float() / scale).clamp(-limit, limit).to(FP8)
+    return (x.float() / scale).to(FP8)  # The cast saturates.
 
 
 def inputs(T=2, N=1024, dtype=torch.bfloat16):
