@@ -6,6 +6,9 @@ libraries:
     version: 0.35.0
     sha256: 758a8282ddf63ef398bed8a94f4721f7030c97b87a9224ff3fae7039d83a538a
 waivers:
+  - task: vllm_cuda_merge_attn_states_long
+    kind: unwritten-output
+    reason: "A 32-bit row offset wraps past 262144 tokens of 128 heads in one batch"
   - task: vllm_cuda_moe_align
     kind: barrier-divergence
     reason: "Whole warps wait at different __syncthreads: undefined in CUDA C++, and benign on today's GPUs"
@@ -92,12 +95,10 @@ tasks:
     name: vllm_cuda_gather_cache
     sizes: {OP: gather_and_maybe_dequant_cache}
   - {path: cuda/vllm_convert_fp8.py, name: vllm_cuda_convert_fp8, matrix: {dtype: [bfloat16, float8_e4m3fn]}}
-  - {path: cuda/vllm_cache_quantised.py, name: vllm_cuda_cache_quantised, matrix: {OP: [mla, indexer]}}
+  - {path: cuda/vllm_cache_mla_fp8.py, name: vllm_cuda_cache_mla_fp8}
+  - {path: cuda/vllm_cache_indexer_fp8.py, name: vllm_cuda_cache_indexer_fp8}
   - {path: cuda/vllm_merge_attn_states.py, name: vllm_cuda_merge_attn_states, sizes: {D: 16}}
-  - path: cuda/vllm_merge_attn_states.py
-    name: vllm_cuda_merge_attn_states_long
-    sizes: {T: 2, H: 128, D: 8}
-    search: {T: 1..524288, D: 128}
+  - {path: cuda/vllm_merge_attn_states.py, name: vllm_cuda_merge_attn_states_long, sizes: {T: 262145, H: 128}}
   - {path: cuda/vllm_moe_sum.py, name: vllm_cuda_moe_sum, sizes: {N: 24}}
   - {path: cuda/vllm_moe_sum_local.py, name: vllm_cuda_moe_sum_local, matrix: {N: [24, 13]}}
   - {path: cuda/vllm_moe_align.py, name: vllm_cuda_moe_align}
