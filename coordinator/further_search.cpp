@@ -8,17 +8,22 @@
 #include <string>
 #include <vector>
 
+#include "common/text.h"
 #include "coordinator/range_search.h"
 
 namespace lark {
 namespace {
 
+bool tells_of_a_limit(const std::string& note) {
+  return note.starts_with("timeout") || note.starts_with("the farm gave up") ||
+         note.starts_with("the search with Z3") || note.find("ran out of time") != std::string::npos;
+}
+
 std::optional<std::string> what_cut_the_search_short(const pb::TaskState& state) {
   if (state.result().seconds() >= state.task().timeout_seconds()) return "timeout: the time limit ended the search";
-  const pb::Result& attempt = state.range().undecided();
-  if (attempt.verdict() != pb::UNKNOWN || attempt.variants().empty()) return attempt.problem().message();
-  for (const std::string& note : attempt.problem().searched()) {
-    if (note.starts_with("timeout") || note.starts_with("the farm gave up")) return note;
+  if (state.launch().has_searched()) return state.launch().searched().reason();
+  for (const auto& [axis, hint] : state.range().hints()) {
+    if (tells_of_a_limit(hint.searched())) return hint.searched();
   }
   return std::nullopt;
 }
@@ -58,12 +63,23 @@ void begin_further_search(pb::TaskState& state) {
   state.clear_agents();
 }
 
+void note_obstacle(pb::TaskState& state, const pb::Result& attempt, const pb::Point& point) {
+  if (state.launch().has_searched()) return;
+  const auto& notes = attempt.problem().searched();
+  const auto limit = std::ranges::find_if(notes, tells_of_a_limit);
+  const bool was_searched = attempt.verdict() == pb::UNKNOWN && !attempt.variants().empty();
+  if (was_searched && limit == notes.end()) return;
+  state.mutable_launch()->mutable_searched()->set_reason(
+      fmt::format("{} (at {})", was_searched ? *limit : attempt.problem().message(), show_point(state.task(), point)));
+}
+
 void end_further_search(pb::TaskState& state) {
   pb::Result& result = *state.mutable_result();
   pb::Searched searched;
   *searched.mutable_ranges() = state.task().searches();
   if (state.range().has_failing()) {
     searched.set_outcome(pb::Searched::FOUND);
+    searched.set_reason("the launch itself is " + lowercase(pb::Verdict_Name(state.launch().verdict())));
   } else {
     const auto obstacle = what_cut_the_search_short(state);
     searched.set_outcome(obstacle ? pb::Searched::INCOMPLETE : pb::Searched::NONE_FOUND);

@@ -60,7 +60,10 @@ class Walk {
       if (!state_.hints().contains(axis)) return question(axis, top);
       if (const auto size = hinted(axis); size && !passed(moved(top, axis, *size))) return moved(top, axis, *size);
     }
-    for (const std::int64_t size : is_brief_ ? std::vector<std::int64_t>() : ladder()) {
+    const bool z3_saw_all =
+        std::ranges::any_of(state_.hints(), [](const auto& hint) { return hint.second.complete(); });
+    for (const std::int64_t size : ladder()) {
+      if (is_brief_ && (z3_saw_all || size < kLadder.back())) continue;
       pb::Point point = on_each_axis([&](const pb::SizeRange& range) { return position_of(range, size - 1) + 1; });
       if (!passed(point)) return point;
     }

@@ -2,7 +2,7 @@
 //
 // It tries the smallest sizes, asks Z3 about a single range, and then climbs to the largest. From a failing point it
 // minimises one range after another, by Z3's hint where there is one and else by bisection. For a task's `searches`,
-// whose launch has covered small sizes, it goes from Z3's answer straight to the largest.
+// whose launch has covered small sizes, it skips those, and climbs only if Z3's answer is not complete.
 #pragma once
 
 #include <string>

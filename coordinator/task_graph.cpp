@@ -239,6 +239,7 @@ class Graph {
       return walk_on();
     }
     *range().add_passed() = point;
+    if (state_.has_launch()) note_obstacle(state_, attempt, point);
     if (!attempt.variants().empty() && !bar_to_evaluation(task_, attempt)) *range().add_evaluable() = point;
     // If nothing fails, the first error is the task's result, since the claim covers that size too.
     const bool is_trouble = attempt.verdict() != pb::UNKNOWN;

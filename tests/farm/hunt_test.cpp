@@ -137,7 +137,7 @@ class FurtherSearchTest : public HuntTest {
 };
 
 TEST_F(FurtherSearchTest, AProofStandsIfTheLargestSizePasses) {
-  EXPECT_THAT(walk([](const Sizes&) { return false; }), ElementsAre(Sizes{1000000}));
+  EXPECT_THAT(walk([](const Sizes&) { return false; }, 0), ElementsAre(Sizes{1000000}));
   EXPECT_EQ(result().verdict(), pb::PROVED);
   EXPECT_TRUE(result().variants(0).has_acceptance());
   EXPECT_EQ(result().searched().outcome(), pb::Searched::NONE_FOUND);
@@ -161,6 +161,24 @@ TEST_F(FurtherSearchTest, Z3IsAskedAboutTheOneSizeThatVaries) {
   EXPECT_EQ(smallest(), Sizes({64, 777}));
 }
 
+TEST_F(FurtherSearchTest, WithNoAnswerFromZ3AFaultBelowTheLargestSizeIsFound) {
+  walk([](const Sizes& sizes) { return sizes[0] > 200000 && sizes[0] <= 400000; });
+  EXPECT_EQ(smallest(), Sizes{200001});
+  EXPECT_EQ(result().searched().reason(), "the launch itself is proved");
+}
+
+TEST_F(FurtherSearchTest, ALimitAtAnySizeMakesItIncomplete) {
+  has_open_integers = has_rules = true;
+  submit();
+  drain([](const pb::Assignment& assignment, pb::Outcome& outcome) {
+    if (outcome.has_candidates() && assignment.job().point().sizes(0) == 1000000) {
+      outcome.mutable_candidates()->set_searched("Z3 looked; it ran out of time after 3 questions");
+    }
+  });
+  EXPECT_EQ(result().verdict(), pb::PROVED);
+  EXPECT_EQ(result().searched().outcome(), pb::Searched::INCOMPLETE);
+}
+
 TEST_F(FurtherSearchTest, ASizeThatDoesNotLoadLeavesTheProofAndSaysSo) {
   submit();
   drain([](const pb::Assignment& assignment, pb::Outcome& outcome) {
@@ -168,14 +186,14 @@ TEST_F(FurtherSearchTest, ASizeThatDoesNotLoadLeavesTheProofAndSaysSo) {
   });
   EXPECT_EQ(result().verdict(), pb::PROVED);
   EXPECT_EQ(result().searched().outcome(), pb::Searched::INCOMPLETE);
-  EXPECT_EQ(result().searched().reason(), "too many tokens (at T=1000000)");
+  EXPECT_EQ(result().searched().reason(), "too many tokens (at T=65537)");
 }
 
 TEST_F(FurtherSearchTest, ItFollowsAProofByReasoningAndAnUndecidedLaunch) {
   has_open_integers = true;
   for (const bool proves : {true, false}) {
     has_rules = proves;
-    EXPECT_THAT(walk([](const Sizes&) { return false; }), ElementsAre(Sizes{1000000}));
+    EXPECT_THAT(walk([](const Sizes&) { return false; }, 0), ElementsAre(Sizes{1000000}));
     EXPECT_EQ(result().verdict(), proves ? pb::PROVED : pb::UNKNOWN);
     EXPECT_EQ(result().searched().outcome(), pb::Searched::NONE_FOUND);
   }
