@@ -14,14 +14,25 @@ namespace {
 
 constexpr int kDeepestResults = 64;
 
+// Copying a value recurses, and the parser's own way to limit depth is quadratic in the length of a list.
+int nesting_of(std::string_view json) {
+  int depth = 0;
+  int deepest = 0;
+  bool is_quoted = false;
+  for (std::size_t i = 0; i < json.size(); i += json[i] == '\\' ? 2 : 1) {
+    is_quoted ^= json[i] == '"';
+    if (!is_quoted && (json[i] == '[' || json[i] == '{')) deepest = std::max(deepest, ++depth);
+    if (!is_quoted && (json[i] == ']' || json[i] == '}')) --depth;
+  }
+  return deepest;
+}
+
 Document parse_results(const fs::path& file) {
   std::string text;
   try {
     text = as_utf8(read_file(file), file);
-    return Document::parse(text, [&](int depth, Document::parse_event_t, Document&) {
-      if (depth > kDeepestResults) throw InputError("this is nested too deeply to be LARK's results", file);
-      return true;
-    });
+    if (nesting_of(text) > kDeepestResults) throw InputError("this is nested too deeply to be LARK's results", file);
+    return Document::parse(text);
   } catch (const std::system_error& error) {
     throw InputError("cannot read these results: " + error.code().message(), file);
   } catch (const Document::parse_error& error) {

@@ -130,10 +130,23 @@ def place_of(error: BaseException) -> Place:
     return Place()
 
 
+def lost_module(error: BaseException) -> str:
+    """The part of a library that an import missed, unless a build would add it, like `_C`."""
+    name = (error.name or "") if isinstance(error, ModuleNotFoundError) else ""
+    parent, _, last = name.rpartition(".")
+    module = sys.modules.get(parent)
+    if not hasattr(type(module), "__is_library__"):
+        return ""
+    is_built = "__path__" in vars(module) and (last.startswith("_") or last.endswith("_C"))
+    return "" if is_built else name
+
+
 def describe(error: BaseException) -> str:
     """An exception as Python's last traceback line would show it."""
     if isinstance(error, Problem):
         return error.message
+    if name := lost_module(error):
+        return f"the library has no {name}"
     text = error.msg if isinstance(error, SyntaxError) else str(error).strip()
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
 
@@ -152,6 +165,8 @@ def as_problem(error: BaseException, fallback: Place) -> Problem:
             problem = Unsupported(message, place_of(error))
     elif LIBRARY_NEEDS_IT in getattr(problem, "__notes__", ()):
         problem = Unsupported(f"{describe(error)}; {LIBRARY_NEEDS_IT}", place_of(error))
+    elif lost_module(problem):
+        problem = TaskError(f"{describe(error)}; {LIBRARY_LACKS_IT}", place_of(error))
     elif not isinstance(problem, Problem):
         problem = TaskError(describe(error), place_of(error))
     if not problem.place.file:

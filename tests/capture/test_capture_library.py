@@ -162,6 +162,7 @@ def test_a_name_that_a_failed_statement_may_change_is_refused(tmp_path, statemen
 def test_a_missing_name_or_folder_is_an_error(tmp_path):
     source = "from lib.a import valeu  # here"
     load(tmp_path, {"lib/a.py": ""}, source).fails("error", "cannot import name 'valeu'")
+    load(tmp_path, {}, "import lib.moved  # here").fails("error", "the library has no lib.moved;")
     capture_source(tmp_path, "", library_root=tmp_path / "nowhere").fails("error", "does not exist")
 
 

@@ -29,6 +29,7 @@ from lark_verify.problems import (
     Problem,
     Unsupported,
     describe,
+    lost_module,
 )
 from lark_verify.sizes.calls import rewritten
 
@@ -51,17 +52,6 @@ class Lost(Unavailable):
     """The same, because the library imports a part of itself that it does not have."""
 
     status = "error"
-
-
-def _is_lost(error: BaseException) -> bool:
-    """What a build would add, such as `_C` or `_version`, is named as private."""
-    if not isinstance(error, ModuleNotFoundError):
-        return isinstance(error, Lost)
-    parent, _, last = (error.name or "").rpartition(".")
-    module = sys.modules.get(parent)
-    if type(module) is not LibraryModule:
-        return False
-    return "__path__" not in vars(module) or not (last.startswith("_") or last.endswith("_C"))
 
 
 def attempt(action: Callable[[], object]) -> BaseException | None:
@@ -94,7 +84,7 @@ def _noting_import(name: str, *args: Any, **kwargs: Any) -> ModuleType:
         return builtins.__import__(name, *args, **kwargs)
     except ModuleNotFoundError as error:
         caveats.note(caveats.Kind.MISSING, error.name or name)
-        if not _is_lost(error):
+        if not lost_module(error):
             error.add_note(LIBRARY_NEEDS_IT)
         raise
 
@@ -110,6 +100,8 @@ def _all_runners() -> list["Runner"]:
 
 
 class LibraryModule(ModuleType):
+    __is_library__ = True
+
     def __getattribute__(self, name: str) -> Any:
         namespace = super().__getattribute__("__dict__")
         if name not in namespace and (runner := runner_of(namespace)):
@@ -248,7 +240,8 @@ class Runner:
     def _defer(self, name: str, statement: ast.stmt, action: Callable[[], object]) -> None:
         def bind() -> None:
             if (error := attempt(action)) is not None:
-                self._refuse(name, self._cause(statement, error), _is_lost(error))
+                is_lost = isinstance(error, Lost) or bool(lost_module(error))
+                self._refuse(name, self._cause(statement, error), is_lost)
 
         self._wait(name, bind)
 
