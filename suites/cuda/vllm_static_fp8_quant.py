@@ -14,7 +14,8 @@ def kernel(x, scale):
 
 
 def reference(x, scale):
-    return (x.float() / scale).to(FP8)  # The cast saturates.
+    limit = torch.finfo(FP8).max
+    return (x.float() / scale).clamp(-limit, limit).to(FP8)
 
 
 def inputs(T=2, N=1024, dtype=torch.bfloat16):
