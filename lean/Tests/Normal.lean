@@ -56,6 +56,32 @@ def strided : List (List (Term × Nat)) := (List.range 3).map fun k => xs.zipIdx
 
 def firstMax : Term := argmax 32 20 (reduce max xs) xs.zipIdx
 
+def clamp (t low high : Term) : Term := min (max t low) high
+def floor : Term → Term := .unary (.float .floor)
+def narrow : Term → Term := .unary (.float (.narrow .e4m3))
+def toInt32 : Term → Term := .unary (.toInt true 32)
+
+/-- The cast to int8 of Triton and of Torch, which keeps the low bits. -/
+def wrapInt8 (t : Term) : Term := .unary (.resize true 8) (toInt32 t)
+
+def bounded : List Term := xs.map (clamp · (-50) 50)
+
+/-- The index of place `k`, by masking each winner with `out`. -/
+def byMasking (pick : List Term → Term) (out : Term) (l : List Term) : Nat → Term
+  | 0 => pick l
+  | k + 1 => byMasking pick out (l.zipIdx.map fun (v, j) => where' (.binary (.int .eq) (pick l) (int j)) out v) k
+
+/-- The index of place `k`, as Torch's `sort` finds it. -/
+def byRank (l : List Term) (k : Nat) : Term :=
+  l.zipIdx.foldr (init := int 0) fun (v, i) =>
+    let rank := reduce (.binary (.int .add)) <| l.zipIdx.map fun (u, j) =>
+      .unary (.resize false 32) (if j < i then le v u else lt v u)
+    where' (.binary (.int .eq) rank (int k)) (int i)
+
+def firstOf (l : List Term) : Term := argmax 32 64 (reduce maxNum l) l.zipIdx
+def lastOf (l : List Term) : Term := tournament (fun a b => le a.1 b.1) [l.zipIdx]
+def gates : List Term := (vector 0 5).zipWith (sigmoid · + ·) (vector 1 5)
+
 def recurrence (n : Nat) : List Goal :=
   let steps := (vector 0 n).zip (vector 1 n)
   (List.range n).map fun t =>
@@ -120,6 +146,21 @@ def equal : List (String × Term × Term) := [
   ("guarded divisor", x / where' (eq y 0) 1 y, where' (eq y 0) x (x / y)),
   ("quantiser", toInt8 (rint (x * (127 / max absmax 1e-10))), toInt8 (rint (x / (max 1e-10 absmax / 127)))),
   ("quantiser whose scale may be zero", toInt8 (rint (x * (127 / absmax))), toInt8 (rint (x / (absmax / 127)))),
+  ("a quantiser that guards its scale", toInt8 (rint (x * where' (eq absmax 0) 0 (127 / absmax))),
+    wrapInt8 (clamp (rint (x / (absmax / 127))) (-128) 127)),
+  ("a quantiser that needs no clamp", narrow (x * (448 / max absmax 1e-10)),
+    narrow (clamp (x / (max absmax 1e-10 / 448)) (-448) 448)),
+  ("a saturating cast", toInt8 (rint x), wrapInt8 (clamp (rint x) (-128) 127)),
+  ("a clamp before rounding", wrapInt8 (rint (clamp x (-127) 127)), wrapInt8 (clamp (rint x) (-127) 127)),
+  ("a clamp of the integer", .binary (.int (.min true)) (.binary (.int (.max true)) (toInt32 x) (int (-8))) (int 7),
+    toInt32 (clamp x (-8) 7)),
+  ("a clamp twice", narrow (clamp (max (-448) (min x 448)) (-448) 448), narrow (clamp x (-448) 448)),
+  ("rounding twice", floor (rint x + 3), rint x + 3),
+  ("a maximum from below all inputs", reduce max (-10000 :: bounded), reduce max bounded),
+  ("a comparison that bounds decide", where' (lt (clamp x (-2) 2 * clamp y (-3) 3) 7) z 0, z),
+  ("a top-k by masking", byMasking firstOf ninf gates 2, byRank gates 2),
+  ("a top-k by tournaments", byMasking (tournament higher <| blocks 2 ·.zipIdx) (-1) (softmax (vector 0 6)) 1,
+    byRank (softmax (vector 0 6)) 1),
   ("argmax", .unary (.resize true 64) (argmax 32 2147483647 (reduce maxNum xs) xs.zipIdx.reverse),
     argmax 64 20 (reduce max xs) xs.zipIdx),
   ("argmin of a sum", argmax 32 64 (reduce min (xs.map (· * 0.5 + y))) (xs.map (· * 0.5 + y)).zipIdx,
@@ -170,6 +211,19 @@ def unequal : List (String × Term × Term) := [
   ("strides that do not break ties", tournament higher strided, firstMax),
   ("an argmax that starts from zero", tournament higher [(0, 0) :: xs.zipIdx], firstMax),
   ("an argmax that skips an element", tournament higher [xs.zipIdx.eraseIdx 7], firstMax),
+  ("a cast that wraps", wrapInt8 (rint x), wrapInt8 (clamp (rint x) (-128) 127)),
+  ("a cast that truncates", toInt8 x, toInt8 (rint x)),
+  ("a cast that rounds down", toInt8 (floor x), toInt8 x),
+  ("a clamp between integers", rint (min x 6.5), min (rint x) 6.5),
+  ("a clamp that is needed", narrow (x * (449 / absmax)), narrow (clamp (x * (449 / absmax)) (-448) 448)),
+  ("a scale from other elements", .input 5 0 / absmax, clamp (.input 5 0 / absmax) (-1) 1),
+  ("a scale that ignores signs", x / max 1 (reduce max xs), clamp (x / max 1 (reduce max xs)) (-1) 1),
+  ("a zero scale of other elements", toInt8 (z * where' (eq (max (abs x) (abs y)) 0) 0 (1 / max (abs x) (abs y))),
+    toInt8 (z / max (abs x) (abs y))),
+  ("a maximum from among the inputs", reduce max (-49 :: bounded), reduce max bounded),
+  ("a comparison at the bound", where' (lt (clamp x (-2) 2 * clamp y (-3) 3) 6) z 0, z),
+  ("a top-k that breaks ties the other way", byMasking lastOf ninf gates 1, byRank gates 1),
+  ("a top-k whose mask may win", byMasking firstOf 0 gates 1, byRank gates 1),
   ("a sentinel that wins", argmax 32 18 (reduce max xs) xs.zipIdx, argmax 32 20 (reduce max xs) xs.zipIdx),
   ("a wrap", .unary (.resize true 32) (.binary (.int .add) (toInt8 x) (int 1 8)),
     .binary (.int .add) (.unary (.resize true 32) (toInt8 x)) (int 1)),

@@ -55,6 +55,14 @@ def require (A : List Test) (t : Product) (mask : Sign) :
 def div (A : List Test) : (a b : Form) → Gives A fun w strict => .div strict (a.eval w) (b.eval w)
   | .finite x, .finite y => do
     let ⟨t, ht⟩ ← y.argument
+    if null : t.shows (← definitions) A .null then
+      let ⟨s, hs⟩ ← x.product
+      let ⟨b, hb⟩ ← s.squeezed A
+      if h : b ∨ s.shows (← definitions) A .null then
+        return ⟨.of .nan, fun w a => by
+          have top : x.eval w = 0 := hs w ▸ h.elim (hb · w a) fun h => Sign.has_null.mp (Product.shows_has h a)
+          have bottom : y.eval w = 0 := ht w ▸ Sign.has_null.mp (Product.shows_has null a)
+          simp [Ext.div, Ext.scaleInf, top, bottom, Std.lt_irrefl]⟩
     let ⟨z, hz⟩ ← x.mul (.of (t.pow (-1)))
     let ⟨conditions, hc⟩ ← require A t .nonzero
     return ⟨{ value := .float (.finite z), conditions }, fun w a => by
@@ -196,18 +204,11 @@ def fn1Finite (A : List Test) (f : Fn1) (x : Finite) : Gives A fun w _ => .fn1 f
     let ⟨r, hr⟩ ← p.exp
     return ⟨.product r, by simp [Ext.fn1, hr, hp]⟩
   | .floor => do
-    let ⟨t, ht⟩ ← x.product
-    if let some ⟨q, hq⟩ := (Finite.of t).ratio? then
-      return ⟨.product (.const q.floor), by simp_all [Ext.fn1]⟩
-    uninterpreted A .floor x
+    let ⟨y, hy⟩ ← x.round .down
+    return ⟨.of (.finite y), by simp [Ext.fn1, hy, Rounding.apply]⟩
   | .rint => do
-    let ⟨t, ht⟩ ← x.product
-    if let some ⟨q, hq⟩ := (Finite.of t).ratio? then
-      let n := (q + 1 / 2).floor
-      return ⟨.product (.const (if n < q + 1 / 2 ∨ n % 2 = 0 then n else n - 1 : Int)), fun w _ => by
-        have : x.eval w = ofRat q := by rw [← hq, Finite.eval_of, ht]
-        simp only [Ext.fn1, this, Ext.nearestEven, ← ofRat_add, floor_ofRat, ofRat_lt]; simp [n]⟩
-    uninterpreted A .rint x
+    let ⟨y, hy⟩ ← x.round .nearest
+    return ⟨.of (.finite y), by simp [Ext.fn1, hy, Rounding.apply]⟩
   | .sin => uninterpreted A .sin x
   | .cos => uninterpreted A .cos x
   | .erf => uninterpreted A .erf x
@@ -232,13 +233,27 @@ def signsOf : Comparison → Sign
   | .le => .nonpos
   | .eq => .null
 
-def compare (c : Comparison) (a b : Form) :
-    Build {T : Test // ∀ w, T.Holds w ↔ Ext.compare c (a.eval w) (b.eval w)} :=
+/-- What maxima, or the ranges beside a constant, tell of the sign of `d`, which is `x - y`. -/
+def comparisonSign (A : List Test) (x y : Finite) (d : Product) (hd : ∀ w, d.eval w = x.eval w - y.eval w) :
+    Finite.Signed A (d.eval ·) := do
+  if x.ratio?.isSome || y.ratio?.isSome then
+    let ⟨r, hr⟩ ← d.range
+    return ⟨r.sign, fun w _ => (hr w).sign⟩
+  if A.isEmpty then return ⟨.any, by simp⟩
+  let ⟨s, hs⟩ ← x.order A y
+  return ⟨s, by simpa only [hd] using hs⟩
+
+def compare (A : List Test) (c : Comparison) (a b : Form) :
+    Build {T : Test // ∀ w, Assumed w A → (T.Holds w ↔ Ext.compare c (a.eval w) (b.eval w))} :=
   match a, b with
   | .finite x, .finite y => do
     let ⟨d, hd⟩ ← x.difference y
-    return ⟨.of (← definitions) d (signsOf c), fun w => by
-      cases c <;> simp [signsOf, hd, Ext.compare, Ext.le, Ext.lt, Ext.isNaN] <;> grind⟩
+    have e (w) : (signsOf c).Has (d.eval w) ↔ Ext.compare c (.finite (x.eval w)) (.finite (y.eval w)) := by
+      cases c <;> simp [signsOf, hd, Ext.compare, Ext.le, Ext.lt, Ext.isNaN] <;> grind
+    let ⟨s, hs⟩ ← comparisonSign A x y d hd
+    if h : s.within (signsOf c) then return ⟨.const true, fun w a => by simpa [← e] using (hs w a).within h⟩
+    if h : s.within (signsOf c).not then return ⟨.const false, fun w a => by simpa [e] using (hs w a).within h⟩
+    return ⟨.of (← definitions) d (signsOf c), fun w _ => by simpa using e w⟩
   | .nan, _ | .finite _, .nan | .inf _, .nan =>
     return ⟨.const false, by cases c <;> simp [Ext.compare, Ext.le, Ext.lt, Ext.isNaN]⟩
   | .finite _, .inf s =>

@@ -1,4 +1,4 @@
-import Lark.Check.Normal.Finite
+import Lark.Check.Normal.Rounding
 import Lark.Spec.Value
 /-! What is known of a term's value, and under which side conditions. -/
 namespace Lark.Normal

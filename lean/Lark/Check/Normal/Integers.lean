@@ -106,7 +106,10 @@ abbrev Rule (A : List Test) (op : IntOp) (a b : Whole) :=
 
 def unwrapped {A op} {a b : Whole} (r : Whole) (width : r.width = op.resultWidth a.width)
     (is : ∀ w, Assumed w A → ∀ m n, a.Is w m → b.Is w n → r.Is w (op.apply a.width m n)) : Rule A op a b :=
-  return if h : r.fits then some ⟨.int r, fun w A m n hm hn => width ▸ r.fits_is h (is w A m n hm hn)⟩
+  return if h : r.low = r.high then
+      some ⟨.word (.wrapped (op.resultWidth a.width) r.low), fun w A m n hm hn => by
+        rw [show op.apply a.width m n = r.low by have := (is w A m n hm hn).2; omega]; exact Value.word_is _⟩
+    else if h : r.fits then some ⟨.int r, fun w A m n hm hn => width ▸ r.fits_is h (is w A m n hm hn)⟩
     else none
 
 def tested {A op} {a b : Whole} (T : Test) (width : op.resultWidth a.width = 1)
@@ -245,11 +248,11 @@ def toInt (low high : Int) (width : Nat) :
   | .nan => return ⟨.word (.wrapped width 0), fun _ => Value.word_is _⟩
   | .finite x => do
     let ⟨t, ht⟩ ← x.argument
-    if let some ⟨q, hq⟩ := (Finite.of t).ratio? then
-      return ⟨.word (.wrapped width (max low (min high (if q < 0 then -(-q).floor else q.floor)))), fun w => by
-        have : x.eval w = ofRat q := by rw [← hq, Finite.eval_of, ht]
-        simp only [Form.eval, Ext.toInt, this, ← ofRat_neg, floor_ofRat, ofRat_sign]
-        exact Value.word_is _⟩
+    -- The second reading would write the saturation with absolute values, so there it stays one atom.
+    if !(← get).second || t.mono.isEmpty then
+      let ⟨(y, least, most), hy⟩ ← x.saturate low high
+      let ⟨v, hv⟩ ← resize true width ⟨32, least, most, y⟩
+      return ⟨v, fun w => hv w _ (hy w)⟩
     let ⟨r, hr⟩ ← atom (.toInt low high width) [t]
     return ⟨.wrapped width r, fun w => Value.wrapped_is (by simp [hr, Op.apply, ht])⟩
 

@@ -36,10 +36,10 @@ def Value.binaryPlain (A : List Test) (op : Op2) (a b : Value) :
     let ⟨o, ho⟩ ← fn2 A f x y
     return ⟨o, fun w a u v hu hv => by simp only [Is] at hu hv; simp only [hu, hv]; exact ho w a⟩
   | .compare c, .float x, .float y => do
-    let ⟨T, hT⟩ ← compare c x y
+    let ⟨T, hT⟩ ← compare A c x y
     let ⟨value, is⟩ ← boolean A T
     return ⟨{ value }, fun w a u v hu hv => Outcome.describes_plain.mpr fun s => by
-      rw [hu s, hv s]; exact is w a _ (hT w)⟩
+      rw [hu s, hv s]; exact is w a _ (hT w a)⟩
   | .int op, .int i, .int j => do
     if same : j.width = i.width then
       let ⟨value, is⟩ ← intBinary A op i j same

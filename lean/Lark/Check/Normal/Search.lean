@@ -1,6 +1,6 @@
-import Lark.Check.Normal.Congruence
+import Lark.Check.Normal.Ranking
 import Lark.Check.Normal.Tournament
-/-! Proving one goal: by normal forms, then by congruence, then by a few case splits. -/
+/-! Proving one goal: by normal forms, then by congruence, then by the order of its leaders or a few case splits. -/
 namespace Lark.Normal
 variable {A : List Test}
 
@@ -61,6 +61,10 @@ def byTournament (low : Bool) : (g : Goal) → Walk [] (Proof [] g)
     let some ⟨t, e⟩ ← tournament? low got | return .no
     return (← direct [] (.agree t want)).map fun h w a => by simpa only [Met, e w a] using h w a
   | _ => return .no
+
+/-- Proves the goal for each order of the leaders among the floats that the reference compares. -/
+def byOrder (g : Goal) : Walk [] (Shown (∀ w, Met w g)) :=
+  byRanking (fun A => (direct A g).run' {}) (match g with | .agree _ t | .same _ t | .holds t => t)
 
 /-- A case split, with what the walk found in each case. Goals in a row often need the same split. -/
 inductive Cases : List Test → Type
@@ -132,6 +136,8 @@ def solve (g : Goal) : Progress → Build (Shown (∀ w, Met w g) × Progress)
     let (r, second) ← (direct [] g).run second
     modify ({ · with second := false })
     if r.val then return (r.map (· · assumed_nil), ⟨first, second, none⟩)
+    let (r, first) ← (byOrder g).run first
+    if r.val then return (r, ⟨first, second, none⟩)
     let some ⟨cases, h⟩ ← (split first.entries g always 8 25).run' 16384 | return (.no, {})
     return (⟨true, fun _ w => h w (by simp)⟩, ⟨first, second, cases⟩)
 
