@@ -1,9 +1,10 @@
-// What each value of a kernel is computed from, with its calls inlined. It serves warnings, never a verdict.
+// What each value of a kernel is computed from, with its calls inlined.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,9 +26,23 @@ struct Node {
   std::vector<NodeId> inputs;
   std::vector<NodeId> users;
   std::optional<std::int64_t> trips;  // Of a carried value's loop, if its bounds are constants.
+  // What else it may decide: as a condition or a bound, all that is computed under it and the tiles that are used
+  // there.
+  std::vector<NodeId> steers = {};
+};
+
+struct Dataflow {
+  std::vector<Node> nodes;
+  bool complete;  // False if some call was too deep to inline.
 };
 
 // The nodes point into `module`.
-std::vector<Node> dataflow(const mlir::Module& module);
+Dataflow dataflow(const mlir::Module& module);
+
+// Whether a value has several elements, or points to a block of them.
+bool is_tile(const mlir::Type& type);
+
+// The loads of a scalar that no tile depends on, by its value or by a branch or loop. Only one thread's copy matters.
+std::set<const mlir::Operation*> private_loads(const mlir::Module& module);
 
 }  // namespace lark::frontend::triton

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "frontend/dataflow.h"
 #include "frontend/translate.h"
 #include "frontend/triton_hints.h"
 #include "frontend/triton_site.h"
@@ -61,8 +62,7 @@ const std::map<std::string, std::set<std::string>> kControlFlow = {
 [[noreturn]] void refuse(const std::string& name) {
   static const std::map<std::string, std::string> reasons = {
       {"tt.atomic_cas", "atomic_cas, whose outcome depends on the schedule"},
-      {"tt.int_to_ptr", "a pointer made from an integer (tt.int_to_ptr)"},
-      {"tt.ptr_to_int", "a pointer's address as an integer (tt.ptr_to_int)"}};
+      {"tt.int_to_ptr", "a pointer made from an integer (tt.int_to_ptr)"}};
   throw NoSemantics(reasons.contains(name) ? reasons.at(name) : "the operation " + name);
 }
 
@@ -83,6 +83,7 @@ std::vector<Value> operands(const Site& site, std::size_t first = 0) {
 std::vector<Var> merged(const std::vector<Value>& values) {
   for (const Value& value : values) {
     if (value.origin == Value::kReordered) throw NoSemantics(kReorderedUse);
+    if (value.origin == Value::kAddress) throw NoSemantics(kAddressUse);
   }
   return flatten(values);
 }
@@ -95,15 +96,14 @@ void assign(Values& values, const std::vector<ValueId>& names, const std::vector
 
 // Triton's pipeliner issues a loop's loads some rounds early, whatever the loop stores in between: all of them if the
 // loop has num_stages, and otherwise those that feed a dot.
-void check_prefetching(const Operation& loop, std::span<const Touch> touches) {
+// Those from a tensor that the loop may store to are marked, and Lean refuses one that reads back a store.
+void mark_prefetched(const Operation& loop, std::span<const Touch> touches, std::set<const Operation*>& marked) {
   const bool staged = loop.has("tt.num_stages");
   if (staged && loop.integer("tt.num_stages") < 2) return;
   for (const Touch& load : touches) {
     if (load.writes || (!staged && !load.feeds_dot)) continue;
     for (const Touch& store : touches) {
-      if (store.writes && (!load.alloc || !store.alloc || load.alloc == store.alloc)) {
-        throw NoSemantics("a pipelined loop that may store to a tensor which it loads ahead (num_stages=1 stops that)");
-      }
+      if (store.writes && (!load.alloc || !store.alloc || load.alloc == store.alloc)) marked.insert(load.op);
     }
   }
 }
@@ -244,6 +244,7 @@ class Reader {
   static void keep_allocations(const Site& site, const std::vector<Value>& a, const std::vector<Value>& b) {
     for (std::size_t i = 0; i < std::min({a.size(), b.size(), site.op.results.size()}); ++i) {
       if (a[i].alloc == b[i].alloc) site.values[site.op.results[i]].alloc = a[i].alloc;
+      site.values[site.op.results[i]].unfilled = a[i].unfilled || b[i].unfilled;
     }
   }
 
@@ -290,7 +291,7 @@ class Reader {
       if (initial[i].alloc == body.yielded[i].alloc) continue;
       for (Touch& touch : std::span(touches).subspan(earlier)) touch.alloc.reset();
     }
-    check_prefetching(site.op, std::span(touches).subspan(earlier));
+    mark_prefetched(site.op, std::span(touches).subspan(earlier), site.out.launch.repeated_loads);
     finish_statement(
         site, {"for", text::place(site.place), std::to_string(site.type(0).width), std::to_string(site.var(0)),
                std::to_string(site.var(1)), std::to_string(site.var(2)), text::numbers(merged(initial)), body.text});
@@ -308,6 +309,8 @@ Value read_argument(const nlohmann::json& argument, const mlir::Type& type, cons
   if (type.kind == mlir::Type::kPointer && argument.contains("pointer")) {
     value.alloc = argument["pointer"].at("alloc").get<std::int64_t>();
     literal = text::list({"pointer", std::to_string(*value.alloc), Sized(argument["pointer"].at("offset")).text});
+    const nlohmann::json empty = argument["pointer"].value("empty", nlohmann::json(false));
+    if (!empty.is_null()) value.is_zero = empty.get<bool>();
   } else if (type.kind == mlir::Type::kInteger && argument.contains("int")) {
     const Sized number(argument["int"]);
     const Range range{static_cast<double>(number.low), static_cast<double>(number.high)};
@@ -322,6 +325,44 @@ Value read_argument(const nlohmann::json& argument, const mlir::Type& type, cons
   }
   value.vars = {out.emit(place, text::list({"constant", "()", literal}), {}, 1, 1)};
   return value;
+}
+
+std::string read_body(const nlohmann::json& step, LaunchState& state) {
+  const Kernel& kernel = state.kernel;
+  const Place place = place_of(step);
+  const Region& body = kernel.module.entry_function().regions[0];
+  const std::vector<ValueId>& parameters = body[0].arguments;
+  const nlohmann::json& arguments = step.at("args");
+  if (arguments.size() != parameters.size()) {
+    throw ReadError(false,
+                    kernel.name + " takes " + std::to_string(parameters.size()) + " arguments, and is given " +
+                        std::to_string(arguments.size()),
+                    place.file, place.line);
+  }
+  RegionWriter out(state, 0, 1);
+  Frame frame{{}, place, false, {}};
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    frame.values[parameters[i]] = read_argument(arguments[i], kernel.module.types[parameters[i]], place, out);
+  }
+  return Reader(kernel.module).read(body, body[0], frame, out, true).text;
+}
+
+// The loads of a scalar that several warps use, from a tensor that the kernel may also store to.
+std::set<const Operation*> shared_scalars(const LaunchState& state) {
+  std::set<std::optional<std::int64_t>> stored;
+  for (const Touch& touch : state.touches) {
+    if (touch.writes) stored.insert(touch.alloc);
+  }
+  std::set<const Operation*> loads;
+  for (const Touch& touch : state.touches) {
+    const bool may_change =
+        touch.alloc ? stored.contains(touch.alloc) || stored.contains(std::nullopt) : !stored.empty();
+    if (!touch.writes && may_change && !is_tile(state.kernel.module.types[touch.op->results.at(0)]))
+      loads.insert(touch.op);
+  }
+  if (loads.empty()) return loads;
+  for (const Operation* load : private_loads(state.kernel.module)) loads.erase(load);
+  return loads;
 }
 
 }  // namespace
@@ -341,21 +382,15 @@ Kernel read_kernel(const nlohmann::json& kernel) {
 Launch read_launch(const Kernel& kernel, const nlohmann::json& step, Literals& literals) {
   const Place place = place_of(step);
   LaunchState state{kernel, literals, greatest(step.at("grid")), least(step.at("grid"))};
-  const Region& body = kernel.module.entry_function().regions[0];
-  const std::vector<ValueId>& parameters = body[0].arguments;
-  const nlohmann::json& arguments = step.at("args");
-  if (arguments.size() != parameters.size()) {
-    throw ReadError(false,
-                    kernel.name + " takes " + std::to_string(parameters.size()) + " arguments, and is given " +
-                        std::to_string(arguments.size()),
-                    place.file, place.line);
+  std::string region = read_body(step, state);
+  // Some loads are only right if the program leaves their cells alone, which Lean checks as it runs. They are marked by
+  // being made twice, which means the same: see lean/Lark/Check/ReadBack.lean. That takes a second reading.
+  state.repeated_loads.merge(shared_scalars(state));
+  if (!state.repeated_loads.empty()) {
+    state.cost = 0;
+    state.statements = 0;
+    region = read_body(step, state);
   }
-  RegionWriter out(state, 0, 1);
-  Frame frame{{}, place, false, {}};
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    frame.values[parameters[i]] = read_argument(arguments[i], kernel.module.types[parameters[i]], place, out);
-  }
-  const std::string region = Reader(kernel.module).read(body, body[0], frame, out, true).text;
   const std::uint64_t programs = element_count(state.grid);
   return {text::list({"launch", text::place(place), text::quote(kernel.name), text::sized(step.at("grid")), region}),
           programs, static_cast<std::uint64_t>(std::min(state.cost * static_cast<double>(programs), 1e18)),

@@ -42,12 +42,14 @@ void read_constant(const Site& site) {
   if (type.kind == Type::kInteger) {
     const std::int64_t value = site.op.integer("value");
     const Range range{static_cast<double>(value), static_cast<double>(value)};
-    site.define(
-        {{site.constant(type.shape, integer_text(type.width, value))}, Value::kComputed, within(type.width, range)});
+    site.define({.vars = {site.constant(type.shape, integer_text(type.width, value))},
+                 .origin = Value::kComputed,
+                 .range = within(type.width, range),
+                 .is_zero = value == 0});
   } else if (const FloatFormat* format = FloatFormat::find(type.name)) {
     LaunchState& launch = site.out.launch;
     const std::string text = launch.literals.read_compiled(format->parse(literal), *format, launch.kernel.doubles);
-    site.define({{site.constant(type.shape, text)}});
+    site.define({.vars = {site.constant(type.shape, text)}, .is_zero = format->parse(literal) == 0});
   } else if (type.kind == Type::kFloat && literal == "0.000000e+00") {
     site.define({{site.constant(type.shape, exact_text(0))}});
   } else {
@@ -62,6 +64,16 @@ void read_poison(const Site& site) {
   site.define({std::vector<Var>(parts, site.constant(type.shape, "poison"))});
 }
 
+// `if pointer:` compares the address with zero.
+bool read_null_test(const Site& site, const std::string& predicate) {
+  const Value& address = site.value(0);
+  if (address.origin != Value::kAddress || site.value(1).is_zero != true || (predicate != "eq" && predicate != "ne"))
+    return false;
+  const bool holds = address.is_zero == (predicate == "eq");
+  site.define({{site.constant(site.result_type().shape, integer_text(1, holds ? 1 : 0))}, Value::kComputed});
+  return true;
+}
+
 // `names` are the predicates in the order of MLIR's numbers. An empty one is never made by Triton.
 OpReader comparison(const std::vector<std::string>& names) {
   OpReader reader{[names](const Site& site) {
@@ -69,7 +81,7 @@ OpReader comparison(const std::vector<std::string>& names) {
                     if (predicate < 0 || predicate >= std::ssize(names) || names[predicate].empty()) {
                       throw NoSemantics(site.op.name + " with predicate " + std::to_string(predicate));
                     }
-                    site.define_as(names[predicate]);
+                    if (!read_null_test(site, names[predicate])) site.define_as(names[predicate]);
                   },
                   {"predicate"}};
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -89,6 +101,19 @@ void read_select(const Site& site) {
                holds_bits ? Value::kFloatBits
                : a == b   ? a
                           : Value::kAny});
+}
+
+// In `mask & (x > 0)` the mask decides the lanes where a load left `x` undefined, so it is read as a select.
+bool read_guarded(const Site& site) {
+  const bool is_and = site.op.name == "arith.andi";
+  if (site.result_type().width != 1 || (!is_and && site.op.name != "arith.ori")) return false;
+  if (!site.value(0).unfilled && !site.value(1).unfilled) return false;
+  const std::size_t guard = site.value(1).unfilled ? 0 : 1;
+  const Var other = site.var(1 - guard);
+  const Var decided = site.constant(site.result_type().shape, integer_text(1, is_and ? 0 : 1));
+  site.define(
+      {{site.emit("select", {site.var(guard), is_and ? other : decided, is_and ? decided : other})}, Value::kComputed});
+  return true;
 }
 
 // A cast does the same to every element, so it does not care about their order.
@@ -155,6 +180,8 @@ void read_float_cast(const Site& site) {
   if (!site.op.has("rounding") || site.op.integer("rounding") != kNearestEven) {
     throw NoSemantics("a cast to " + target.name + " that does not round to nearest");
   }
+  // No law says that rounding keeps zero, and a load's `other=0.0` is such a cast.
+  if (site.value(0).is_zero == true) return site.define(site.value(0));
   define_cast(site, text::list({"narrow", target.name}));
 }
 
@@ -197,6 +224,7 @@ void add_arithmetic(OpTable& table) {
     table[name] = {same_name};
   }
   const auto integer = [](const Site& site) {
+    if (read_guarded(site)) return;
     const std::string name = site.op.name.substr(site.op.name.find('.') + 1);
     site.define({{site.emit(name, site.vars())}, Value::kComputed, range_of(name, site)});
   };

@@ -50,8 +50,14 @@ std::pair<Var, Var> open_block(const Site& site) {
 
 void define_loaded(const Site& site, const std::string& op, const std::vector<Var>& operands) {
   std::vector<Touch>& touches = site.out.launch.touches;
-  touches.push_back({site.value(0).alloc, false});
-  site.define({.vars = {site.emit(op, operands)}, .load = touches.size() - 1});
+  touches.push_back({site.value(0).alloc, false, false, &site.op});
+  Var loaded = site.emit(op, operands);
+  if (site.out.launch.repeated_loads.contains(&site.op)) {
+    // The select makes whatever waits for one of the two loads wait for both.
+    const Var again = site.emit(op, operands);
+    loaded = site.emit("select", {site.constant(site.result_type().shape, integer_text(1, 1)), loaded, again});
+  }
+  site.define({.vars = {loaded}, .load = touches.size() - 1, .unfilled = operands.size() == 2});
 }
 
 void read_load(const Site& site) {
@@ -140,6 +146,10 @@ void require(const Site& site, const std::string& message) {
 void add_memory(OpTable& table) {
   table["tt.addptr"] = {
       [](const Site& site) { site.define_as(text::list({"addptr", std::to_string(element_size(site.type(0)))})); }};
+  table["tt.ptr_to_int"] = {[](const Site& site) {
+    if (!site.value(0).is_zero) throw NoSemantics(kAddressUse);
+    site.define({.vars = {site.var(0)}, .origin = Value::kAddress, .is_zero = site.value(0).is_zero});
+  }};
   table["tt.make_tensor_ptr"] = {read_block_pointer, {"order"}};
   table["tt.advance"] = {read_advance};
   table["tt.load"] = {read_load, {"boundaryCheck", "cache", "evict", "isVolatile", "operandSegmentSizes", "padding"}};

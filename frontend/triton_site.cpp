@@ -54,6 +54,7 @@ std::string RegionWriter::finish(const std::vector<Var>& results) const {
 Var Site::moved(std::size_t operand) const {
   const Value& v = value(operand);
   if (v.origin == Value::kReordered) throw NoSemantics(kReorderedUse);
+  if (v.origin == Value::kAddress) throw NoSemantics(kAddressUse);
   if (v.vars.size() != 1) throw NoSemantics(op.name + " of a block pointer");
   return v.vars[0];
 }
@@ -76,6 +77,7 @@ void Site::define(Value value, std::size_t result) const {
     if (type(i).kind == mlir::Type::kPointer) allocs.insert(this->value(i).alloc);
   }
   value.alloc = allocs.size() == 1 ? *allocs.begin() : std::nullopt;
+  for (std::size_t i = 0; i < op.operands.size(); ++i) value.unfilled |= this->value(i).unfilled;
   values[op.results.at(result)] = std::move(value);
 }
 

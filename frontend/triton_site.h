@@ -30,6 +30,7 @@ struct Value {
     kComputed,   // An integer from arithmetic, so surely not a float's bits.
     kFloatBits,  // A float cast to an integer of its width. It can be moved, but not computed with.
     kReordered,  // Its elements are in an order that the compiler chooses, so it can only be reduced.
+    kAddress,    // A pointer cast to an integer. It can only be tested for null.
   };
 
   std::vector<Var> vars;  // One, or the parts of a block pointer, or none for a constant that nothing uses.
@@ -37,6 +38,8 @@ struct Value {
   std::optional<Range> range = std::nullopt;
   std::optional<std::int64_t> alloc = std::nullopt;  // Of a pointer, where it is known.
   std::optional<std::size_t> load = std::nullopt;    // Which of the launch's `touches` it is the result of.
+  bool unfilled = false;                             // It is computed from a masked load with no fill.
+  std::optional<bool> is_zero = std::nullopt;        // Known of constants, and of the pointers that are arguments.
 };
 
 // A load or a store in the kernel's text.
@@ -44,6 +47,7 @@ struct Touch {
   std::optional<std::int64_t> alloc;
   bool writes;
   bool feeds_dot = false;
+  const mlir::Operation* op = nullptr;
 };
 
 // Thrown for an operation with no semantics. Its region ends there, in a statement that fails if it is reached.
@@ -61,6 +65,7 @@ struct LaunchState {
   double cost = 0;  // Of one program.
   std::size_t statements = 0;
   std::vector<Touch> touches = {};
+  std::set<const mlir::Operation*> repeated_loads = {};  // The loads that are made twice: see `read_launch`.
 };
 
 // The statements so far of one region.
@@ -144,6 +149,8 @@ std::string integer_text(int width, std::int64_t value);
 
 // All the variables of these values, as they cross into or out of a region.
 std::vector<Var> flatten(const std::vector<Value>& values);
+
+inline constexpr const char* kAddressUse = "a pointer's address as an integer (tt.ptr_to_int)";
 
 inline constexpr const char* kReorderedUse =
     "a tile from cat or from reshape with can_reorder, whose order is up to the compiler, is used for more than a "

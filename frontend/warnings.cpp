@@ -50,7 +50,8 @@ using Found = std::set<std::tuple<std::string, int, std::string>>;  // File, lin
 
 class Finder {
  public:
-  Finder(const mlir::Module& module, Found& found) : module_(module), nodes_(triton::dataflow(module)), found_(found) {}
+  Finder(const mlir::Module& module, Found& found)
+      : module_(module), nodes_(triton::dataflow(module).nodes), found_(found) {}
 
   void find() {
     for (NodeId id = 0; id < nodes_.size(); ++id) {

@@ -166,6 +166,26 @@ llvm::Value* low_bits_of_each(llvm::BinaryOperator& test) {
   return builder.CreateOr(left, low_bits(1));
 }
 
+// The operand, if this is a call of that function of c10::detail.
+const llvm::Value* c10_operand(const llvm::Value& value, const std::string& function) {
+  const auto* call = dyn_cast<llvm::CallInst>(&value);
+  const std::string name =
+      std::string(kPrimitivePrefix) + "_ZN3c106detail" + std::to_string(function.size()) + function + "E";
+  return call != nullptr && call->getCalledOperand()->getName().starts_with(name) ? call->getArgOperand(0) : nullptr;
+}
+
+// c10 negates an fp8 by way of f32, as in `-numeric_limits<T>::max()`. No law says that rounding back is exact.
+llvm::Value* negated_fp8(const llvm::CallInst& call) {
+  for (const std::string stem : {"fp8e4m3fn", "fp8e5m2"}) {
+    const auto* negation = llvm::dyn_cast_or_null<llvm::UnaryOperator>(c10_operand(call, stem + "_from_fp32_value"));
+    if (negation == nullptr) continue;
+    const auto* bits =
+        llvm::dyn_cast_or_null<llvm::ConstantInt>(c10_operand(*negation->getOperand(0), stem + "_to_fp32_value"));
+    if (bits != nullptr) return llvm::ConstantInt::get(call.getType(), bits->getValue() ^ llvm::APInt::getSignMask(8));
+  }
+  return nullptr;
+}
+
 // A value that is always the same as the instruction's, or null.
 llvm::Value* equivalent(Instruction& instruction) {
   if (llvm::Value* constant = constant_result(instruction)) return constant;
@@ -175,6 +195,7 @@ llvm::Value* equivalent(Instruction& instruction) {
     return phi->getNumIncomingValues() == 0 ? nullptr : phi->hasConstantValue();
   if (auto* load = dyn_cast<llvm::LoadInst>(&instruction)) return loaded_constant(*load);
   if (auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction)) return intrinsic_result(*call);
+  if (const auto* call = dyn_cast<llvm::CallInst>(&instruction)) return negated_fp8(*call);
   if (auto* extract = dyn_cast<llvm::ExtractElementInst>(&instruction)) return inserted_element(*extract);
   if (auto* extract = dyn_cast<llvm::ExtractValueInst>(&instruction)) {
     return llvm::FindInsertedValue(extract->getAggregateOperand(), extract->getIndices());

@@ -72,7 +72,7 @@ def kernel(x_ptr, i_ptr, out, n, which: tl.constexpr):
     if which == 16:
         libdevice.atan(x)  # unsupported: __nv_atanf
     if which == 17:
-        x_ptr.to(tl.int64)  # unsupported: tt.ptr_to_int
+        x_ptr.to(tl.int64) % 16  # unsupported: tt.ptr_to_int
     if which == 18:
         tl.clamp(x, 1.0, 0.0)  # unsupported: bounds may cross
     if which == 19:
@@ -110,8 +110,7 @@ def kernel(x_ptr, i_ptr, out, n, which: tl.constexpr):
     if which == 34:
         tl.load(tl.make_block_ptr(x_ptr, (8,), (1,), (4,), (8,), (0,)))  # out-of-bounds: element 8
     if which == 35:
-        for t in tl.range(n, num_stages=2):  # unsupported: pipelined loop
-            tl.store(out + t + 1, tl.load(out + t))
+        tl.store(i_ptr, (x_ptr + 1).to(tl.int1))  # unsupported: tt.ptr_to_int
     if which == 36:
         tl.atomic_max(out, 1.0)  # unsupported: atomic_max
 

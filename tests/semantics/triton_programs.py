@@ -168,6 +168,18 @@ def dependent(x):
     return (out,)
 
 
+@triton.jit
+def optional_kernel(x, out):
+    tl.store(out, x.to(tl.int1).to(tl.float32))
+
+
+def optional(x):
+    out = torch.zeros(2)
+    optional_kernel[(1,)](x, out)
+    optional_kernel[(1,)](x[:0], out[1:])
+    return (out,)
+
+
 def cases():
     flags = between(0, 2, 19, dtype=torch.bool)
     yield Case("masked", masked, [normal(19), flags, integers(torch.int32), 0.3])
@@ -176,5 +188,6 @@ def cases():
     yield Case("descriptors", descriptors, [normal(6, 12)])
     yield Case("control", control, [torch.tensor([-4, 0, 3, 5, 6, 7, 12], dtype=torch.int32)])
     yield Case("atomics", atomics, [integers(torch.int32), normal(16)])
+    yield Case("optional", optional, [normal(2)], lambda x: [torch.tensor([1.0, 0.0])])
     yield Case("hinted", hinted, [normal(32)])
     yield Case("dependent", dependent, [normal(1)], lambda x: [x + 1])

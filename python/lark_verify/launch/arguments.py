@@ -13,7 +13,7 @@ from triton.tools.tensor_descriptor import TensorDescriptor
 
 from lark_verify.devices import Device
 from lark_verify.problems import Json, TaskError, Unsupported
-from lark_verify.sizes.symbolic import index, pinned, varies
+from lark_verify.sizes.symbolic import always_positive, index, pinned, varies
 from lark_verify.tensors.address import Address, refuse_address
 from lark_verify.tensors.memory import Allocation, json_number
 from lark_verify.tensors.traced import Traced
@@ -29,6 +29,7 @@ class Pointer:
     allocation: Allocation
     offset: int
     dtype: Any
+    empty: bool | None = False  # Then its address is null. None if that depends on the sizes.
 
     def data_ptr(self) -> int:
         return 1 if varies(self.offset) else self.offset
@@ -41,8 +42,11 @@ class Pointer:
 def with_pointers(value: Any, adopt: Callable[[torch.Tensor], Traced]) -> Any:
     """An argument with a `Pointer` in place of each tensor."""
     if isinstance(value, torch.Tensor | TensorWrapper):
-        address = adopt(value if isinstance(value, torch.Tensor) else value.base).data_ptr()
-        return Pointer(address.allocation, address.offset, value.dtype)
+        tensor = adopt(value if isinstance(value, torch.Tensor) else value.base)
+        address = tensor.data_ptr()
+        short = [n for n in tensor.shape if not always_positive(n)]
+        empty = None if varies(short) else bool(short)
+        return Pointer(address.allocation, address.offset, value.dtype, empty)
     if isinstance(value, TensorDescriptor):
         descriptor = copy.copy(value)
         descriptor.base = with_pointers(value.base, adopt)
@@ -103,7 +107,10 @@ def argument_json(value: Any, ir_type: str) -> Json:
     if ir_type.startswith("!tt.ptr"):
         if not isinstance(value, Pointer):
             raise Unsupported(f"{value!r} is passed where the kernel takes a pointer")
-        return {"pointer": {"alloc": value.allocation.index, "offset": value.offset}}
+        pointer: Json = {"alloc": value.allocation.index, "offset": value.offset}
+        if value.empty is not False:
+            pointer["empty"] = value.empty
+        return {"pointer": pointer}
     if isinstance(value, Pointer):
         raise TypeError(f"a tensor is passed where the kernel takes an {ir_type}")
     if not ir_type.startswith("i"):

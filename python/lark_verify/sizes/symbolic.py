@@ -320,6 +320,13 @@ def pinned(value: Any, use: str) -> Any:
     return float(value) if isinstance(value, torch.SymFloat) else value
 
 
+def always_positive(value: Any) -> bool:
+    """Whether an integer is above zero at every size of the present case. It adds no guard."""
+    if not varies(value):
+        return bool(value > 0)
+    return path.active().region.implies(Condition.of(1, "<=", expression_of(value)))
+
+
 def varies(*values: Any) -> bool:
     """Whether a number or a tensor's layout, anywhere in some nests, depends on a ranged size."""
     if path.current is None:

@@ -1,6 +1,6 @@
 import Lark.Logic.Triton.Races
 /-!
-Patterns that the race rule admits, but that rest on what Triton's compiler does. The logic refuses one and tells of the
+Patterns that the race rule admits, but that rest on what Triton's compiler does. The logic refuses two and tells of the
 others, as the checker does. Neither needs a proof.
 -/
 namespace Lark.Logic
@@ -41,10 +41,23 @@ def eachSite (rule : Site → Lower Unit) : List Site → Lower Unit
   | [] => pure ()
   | s :: rest => do rule s; eachSite rule rest
 
-/-- With no access to a tile, one thread's scalars are all that matter. -/
+/-- The loads that are made twice, which is how the reader marks them: see `Lark.Check.ReadBack`. -/
+def repeatedLoads : List Site → List Site
+  | [] => []
+  | a :: rest =>
+    bif rest.head?.any fun b =>
+      a.stored.isNone && b.stored.isNone && Nat.beq a.alloc b.alloc && Nat.beq a.loc.line b.loc.line && a.place = b.place
+    then a :: repeatedLoads rest else repeatedLoads rest
+
+def prefetched (load : Site) : Lower Unit :=
+  bif load.found.isSome then .refuse load.loc "a load that reads back a store, in a loop that loads it ahead"
+  else pure ()
+
+/-- With no tile, one thread's scalars are all that matter. -/
 def compilerRules (sites : List Site) : Lower Unit := do
   eachSite (assumptionsOf sites) sites
-  bif sites.any (!·.isScalar) then eachSite (fun load => eachSite (sharedScalar load) sites) sites
+  eachSite prefetched (repeatedLoads sites)
+  bif sites.any (!·.isScalar) || !(repeatedLoads sites).isEmpty then eachSite (fun load => eachSite (sharedScalar load) sites) sites
   else pure ()
 
 end Triton
