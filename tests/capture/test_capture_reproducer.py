@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import subprocess
 import sys
 import textwrap
@@ -13,6 +14,7 @@ from capturing import PRELUDE, marked_line, write_files
 from lark_verify.reproducer.__main__ import main
 from lark_verify.reproducer.concrete import Concrete
 from lark_verify.reproducer.gpu import launching_on
+from lark_verify.reproducer.results import Results, difference
 
 # `{}` is where the faulty task and its twin differ.
 CASES = {
@@ -159,6 +161,12 @@ def test_the_fault_shows_and_the_twin_passes(tmp_path, capsys, name):
     task.write_text(fixed)
     passed = run(tmp_path)
     assert (passed.returncode, passed.stderr) == (0, ""), passed.stdout
+
+
+@pytest.mark.parametrize("dtype", [torch.float8_e4m3fn, torch.uint32, torch.bfloat16])
+def test_results_of_any_dtype_leave_the_process_that_made_them(dtype):
+    got, want = (Results({}, {"x": torch.tensor([1, last]).to(dtype)}) for last in (8, 2))
+    assert difference(pickle.loads(pickle.dumps(got)), want, {}) == ("x[1]", 8, 2)
 
 
 def test_a_library_kernel_reads_out_of_bounds(tmp_path, capsys):

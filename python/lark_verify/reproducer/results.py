@@ -1,5 +1,6 @@
 """What a run leaves behind, and where two runs differ by more than rounding."""
 
+import io
 import math
 from dataclasses import dataclass, field
 
@@ -14,6 +15,15 @@ class Results:
 
     outputs: dict[str, torch.Tensor] = field(default_factory=dict)
     arguments: dict[str, torch.Tensor] = field(default_factory=dict)
+
+    def __getstate__(self) -> bytes:
+        """Pickle cannot load a tensor of fp8 or of a wide unsigned type, and `torch.load` can."""
+        saved = io.BytesIO()
+        torch.save((self.outputs, self.arguments), saved)
+        return saved.getvalue()
+
+    def __setstate__(self, state: bytes) -> None:
+        self.outputs, self.arguments = torch.load(io.BytesIO(state), weights_only=False)
 
 
 def _as_number(text: object) -> float:
