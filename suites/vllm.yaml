@@ -36,6 +36,24 @@ waivers:
   - task: vllm_decode_wide_groups
     kind: wrong-value
     reason: "Wrong KV head for several groups of 24; vLLM's callers have one KV head"
+  - task: vllm_scaled_mm_ragged
+    kind: uninitialized-read
+    reason: "The tail of K is loaded with no fill, so the sum relies on masked lanes being zero"
+  - task: vllm_lora_expand
+    kind: false-hint
+    reason: "Columns that wrap around are declared contiguous; those results are not stored"
+  - task: vllm_layer_norm
+    verdict: unsupported
+    reason: "It computes on a float's bits"
+  - task: vllm_gumbel
+    verdict: unsupported
+    reason: "Its argmax is over floats that may be NaN"
+  - task: vllm_rejection_sample
+    verdict: unsupported
+    reason: "An address depends on an argmax of floats"
+  - task: vllm_chunked_*
+    verdict: unsupported
+    reason: "The autotuners can choose in more than 64 ways"
 tasks:
   # CUDA
   - path: cuda/vllm_silu_and_mul.py
@@ -124,12 +142,17 @@ tasks:
   - {path: vllm/activations/vllm_swiglu_oai.py}
   - {path: vllm/activations/vllm_swiglu_oai.py, sizes: {D: 24, CLAMP: false}, search: {T: 1..131072, D: 3072}}
   - {path: vllm/activations/vllm_interleaved_swiglu.py}
+  - {path: vllm/activations/vllm_interleaved_swiglu.py, sizes: {T: 1, D: 16}}
   - {path: vllm/activations/vllm_sink_swiglu.py}
   - {path: vllm/activations/vllm_softmax.py}
+  - {path: vllm/activations/vllm_softmax.py, sizes: {N: 40, LOG: true, TRANSPOSED: true}}
   - {path: quickstart/vllm_swiglustep.py, search: {T: 1..131072, D: 11264}}
+  - {path: ranges/vllm_sigmoid_gate.py, sizes: {N: 1030}}
   # Triton: norms
   - {path: vllm/norms/vllm_mean.py}
+  - {path: vllm/norms/vllm_mean.py, sizes: {N: 5, DIM: 1}}
   - {path: vllm/norms/vllm_draft_norms.py}
+  - {path: vllm/norms/vllm_draft_norms.py, sizes: {STREAMS: 3}}
   - {path: vllm/norms/vllm_embed_norm.py}
   - {path: vllm/norms/vllm_embed_norm.py, sizes: {NORM: false}, search: {T: 1..131072, V: 262144, N: 8192}}
   - {path: vllm/norms/vllm_draft_embed_norm.py}
@@ -138,32 +161,45 @@ tasks:
     sizes: {GROUPS: 1, GROUP: 24, NORM_FIRST: true}
     search: {T: 1..131072, GROUPS: 8, GROUP: 2048}
   - {path: vllm/norms/vllm_delta_net_norm.py}
+  - {path: vllm/norms/vllm_delta_net_norm.py, sizes: {RMS: false, ACTIVATION: sigmoid}}
   - {path: vllm/norms/vllm_kda_norm.py}
+  - {path: vllm/norms/vllm_kda_norm.py, sizes: {T: 1, H: 2, D: 520, ACTIVATION: swish}}
   - {path: vllm/norms/vllm_head_norm.py}
   - {path: vllm/norms/vllm_sandwich_norm.py}
   - {path: vllm/norms/vllm_sandwich_norm.py, sizes: {NEXT: false}}
   - {path: vllm/norms/vllm_inkling_rms_norm.py}
+  - {path: vllm/norms/vllm_inkling_rms_norm.py, sizes: {T: 3, N: 72}}
   - {path: vllm/norms/vllm_inkling_add_rms_norm.py}
   - {path: vllm/norms/vllm_minimax_qk_norm.py}
   - {path: vllm/norms/vllm_hyper_connection_head.py}
   - {path: vllm/norms/vllm_hyper_connection_mix.py}
   - {path: vllm/norms/vllm_image_norm.py}
   - {path: vllm/norms/vllm_layer_norm.py}
+  - {path: quickstart/vllm_rms_norm.py, sizes: {N: 1030}}
   - {path: ranges/vllm_gemma_add_rms_norm.py, sizes: {N: 72}}
+  - {path: ranges/vllm_l2_norm.py, sizes: {T: 11, H: 3, D: 12}}
   # Triton: rotary embeddings
   - {path: vllm/rotary/vllm_qwen_qk_norm_rope.py}
+  - {path: vllm/rotary/vllm_qwen_qk_norm_rope.py, sizes: {ROTARY: 24, MULTIMODAL: true}}
   - {path: vllm/rotary/vllm_beam_qk_norm_rope.py}
+  - {path: vllm/rotary/vllm_beam_qk_norm_rope.py, sizes: {NEOX: false, ROTARY: 24}}
   - {path: vllm/rotary/vllm_bailing_mrope.py}
+  - {path: vllm/rotary/vllm_bailing_mrope.py, sizes: {KH: 2, ROTARY: 16}}
   - {path: quickstart/vllm_mrope.py, search: {T: 1..131072, QH: 64, KH: 8, D: 128}}
   # Triton: KV caches
   - {path: vllm/cache/vllm_store_layouts.py}
+  - {path: vllm/cache/vllm_store_layouts.py, sizes: {X: 16, dtype: float8_e4m3fn}}
   - {path: vllm/cache/vllm_store_unequal_heads.py}
   - path: vllm/cache/vllm_store_unequal_heads.py
     sizes: {H: 3, DK: 12, DV: 20}
     search: {PAGES: 1024..262144, PAGE_SIZE: 16, H: 8, DK: 192, DV: 128}
   - {path: vllm/cache/vllm_store_quantised.py}
+  - {path: vllm/cache/vllm_store_quantised.py, sizes: {DV: 8}}
   - {path: vllm/cache/vllm_token_requests.py}
+  - {path: vllm/cache/vllm_token_requests.py, sizes: {LONGEST: 260}}
   - {path: vllm/cache/vllm_local_lengths.py}
+  - {path: vllm/cache/vllm_local_lengths.py, sizes: {RANKS: 2, RANK: 0, RUN: 1}}
+  - {path: quickstart/vllm_cache_store.py}
   # Triton: attention
   - {path: vllm/attention/vllm_decode.py}
   - {path: vllm/attention/vllm_decode.py, sizes: {H: 6, SPLITS: 3, WINDOW: 5, CAP: 30.0}}
@@ -178,16 +214,23 @@ tasks:
   - {path: vllm/attention/vllm_unified.py, sizes: {QUERIES: 1, LENGTH: 18, SEGMENTS: 2, SINKS: true}}
   - {path: vllm/attention/vllm_unified.py, sizes: {H: 2, KH: 2, WINDOW: 4, CAP: 30.0, ALIBI: true}}
   - {path: vllm/attention/vllm_unified.py, sizes: {D: 24, QUERIES: 1, LENGTH: 18, SEGMENTS: 2}}
+  - {path: vllm/attention/vllm_prefix_prefill.py, sizes: {H: 3}}
   - {path: vllm/attention/vllm_paged_decode.py, search: {PAGES: 16..262144, H: 32, KH: 8, D: 128}}
   - {path: vllm/attention/vllm_paged_decode.py, sizes: {QUERIES: 3}}
+  - {path: quickstart/vllm_merge_states.py}
+  - {path: empty_states/vllm_merge_empty.py}
   # Triton: matrix products
   - {path: vllm/gemm/vllm_persistent_matmul.py}
   - {path: vllm/gemm/vllm_persistent_matmul.py, sizes: {M: 128, N: 128, K: 2}}
   - {path: vllm/gemm/vllm_batched_matmul.py}
+  - {path: vllm/gemm/vllm_batched_matmul.py, sizes: {B: 1, M: 128, N: 128, K: 1}}
+  - {path: vllm/gemm/vllm_batched_matmul.py, sizes: {B: 128, M: 33152, K: 128, N: 512}, name: vllm_batched_matmul_large}
   - {path: vllm/gemm/vllm_block_scaled_matmul.py}
   - {path: vllm/gemm/vllm_block_scaled_matmul.py, sizes: {K: 64}}
   - {path: vllm/gemm/vllm_awq.py}
   - {path: vllm/gemm/vllm_awq.py, sizes: {MULTIPLY: false}}
+  - {path: ranges/vllm_scaled_mm.py, sizes: {N: 2, K: 256}}
+  - {path: ranges/vllm_scaled_mm.py, sizes: {N: 6, K: 40}, name: vllm_scaled_mm_ragged}
   # Triton: quantisation
   - {path: vllm/quantisation/vllm_group_fp8.py}
   - path: vllm/quantisation/vllm_group_fp8.py
@@ -196,50 +239,83 @@ tasks:
   - {path: vllm/quantisation/vllm_token_int8.py}
   - {path: vllm/quantisation/vllm_swiglu_token_fp8.py}
   - {path: vllm/quantisation/vllm_swiglu_group_fp8.py}
+  - {path: vllm/quantisation/vllm_swiglu_group_fp8.py, sizes: {CLAMP: true}}
   - {path: vllm/quantisation/vllm_squared_relu_fp8.py}
   - {path: vllm/quantisation/vllm_padded_heads_fp8.py}
+  - {path: vllm/quantisation/vllm_padded_heads_fp8.py, sizes: {UNSCALED: true}}
   # Triton: mixtures of experts
   - {path: vllm/moe/vllm_expert_matmul.py}
+  - {path: vllm/moe/vllm_expert_matmul.py, sizes: {T: 1, SORT: false}}
+  - {path: vllm/moe/vllm_expert_matmul.py, sizes: {K: 64, QUANTISED: true}}
   - {path: vllm/moe/vllm_expert_matmul_int.py}
+  - {path: vllm/moe/vllm_expert_matmul_int.py, sizes: {BITS: 8}}
   - {path: vllm/moe/vllm_batched_expert_matmul.py}
   - {path: vllm/moe/vllm_combine.py}
   - {path: vllm/moe/vllm_combine.py, sizes: {N: 24, PARALLEL: true}}
   - {path: vllm/moe/vllm_gather.py}
   - {path: vllm/moe/vllm_gather.py, sizes: {N: 16, PARALLEL: false}}
   - {path: vllm/moe/vllm_count_tokens.py}
+  - {path: vllm/moe/vllm_count_tokens.py, sizes: {T: 350, PARALLEL: false}}
   - {path: vllm/moe/vllm_local_routes.py}
+  - {path: vllm/moe/vllm_local_routes.py, sizes: {T: 350, dtype: int32}}
   - {path: vllm/moe/vllm_routed_swiglu.py}
+  - {path: vllm/moe/vllm_routed_swiglu.py, sizes: {T: 260, D: 2, LIMIT: 0.0, PARALLEL: false}}
+  - {path: vllm/moe/vllm_identity_experts.py}
+  - {path: vllm/moe/vllm_replicas.py}
+  - {path: vllm/moe/vllm_top_k.py}
+  - {path: vllm/moe/vllm_top_k.py, sizes: {PADDED: true}}
   # Triton: sampling
   - {path: vllm/sampling/vllm_temperature.py, search: {T: 1..16384, V: 248320}}
   - {path: vllm/sampling/vllm_min_p.py, search: {T: 1..16384, V: 248320}}
+  - {path: vllm/sampling/vllm_penalties.py}
+  - {path: vllm/sampling/vllm_penalties.py, sizes: {REPETITION: 1.0}}
+  - {path: vllm/sampling/vllm_token_counts.py}
+  - {path: vllm/sampling/vllm_token_counts.py, sizes: {PROMPT: 1024, LENGTH: 1030}}
+  - {path: vllm/sampling/vllm_logit_bias.py}
+  - {path: vllm/sampling/vllm_logit_bias.py, sizes: {ALLOWED: 5, BIASED: 0}}
   - {path: vllm/sampling/vllm_logit_bias.py, sizes: {STOPS: 1}, name: vllm_logit_bias_of_stop_token}
   - {path: vllm/sampling/vllm_logit_bias.py, sizes: {ALLOWED: 5}, name: vllm_logit_bias_of_allowed_token}
+  - {path: vllm/sampling/vllm_bad_words.py}
+  - {path: vllm/sampling/vllm_bad_words.py, sizes: {PROMPT: 1}}
+  - {path: vllm/sampling/vllm_grammar_mask.py}
   - path: vllm/sampling/vllm_grammar_mask.py
     sizes: {ROWS: 1, V: 64}
     search: {REQUESTS: 1..1024, ROWS: 16, V: 248320}
+  - {path: vllm/sampling/vllm_logprobs.py}
   - {path: vllm/sampling/vllm_token_logprobs.py, search: {T: 1..16384, V: 248320}}
+  - {path: vllm/sampling/vllm_count_nans.py}
   - {path: vllm/sampling/vllm_count_nans.py, sizes: {T: 3}, search: {T: 1..16384, V: 248320}}
+  - {path: vllm/sampling/vllm_gumbel.py}
   # Triton: speculative decoding
+  - {path: vllm/speculation/vllm_rejection_sample.py}
   - {path: vllm/speculation/vllm_expand_requests.py}
   - {path: vllm/speculation/vllm_place_drafts.py}
   - {path: vllm/speculation/vllm_count_rejected.py}
   - {path: vllm/speculation/vllm_gather_drafts.py}
   - {path: vllm/speculation/vllm_next_draft_step.py}
+  - {path: vllm/speculation/vllm_next_draft_step.py, sizes: {STEP: 2}}
   # Triton: the inputs of a batch
   - {path: vllm/batching/vllm_positions.py}
+  - {path: vllm/batching/vllm_positions.py, sizes: {LONGEST: 1030}}
   - {path: vllm/batching/vllm_prompt_tokens.py}
+  - {path: vllm/batching/vllm_prompt_tokens.py, sizes: {LONGEST: 1030, LOOKAHEAD: 1}}
   - {path: vllm/batching/vllm_prompt_targets.py}
   - {path: vllm/batching/vllm_advance.py}
   - {path: vllm/batching/vllm_append_sampled.py}
+  - {path: vllm/batching/vllm_append_sampled.py, sizes: {COUNTS: false}}
   # Triton: state-space models
   - {path: vllm/mamba/vllm_conv_prefill.py}
+  - {path: vllm/mamba/vllm_conv_prefill.py, sizes: {WIDTH: 2, LONGEST: 8}}
   - {path: vllm/mamba/vllm_conv_decode.py}
+  - {path: vllm/mamba/vllm_conv_decode.py, sizes: {T: 2, WIDTH: 3}}
   - {path: vllm/mamba/vllm_state_update.py}
+  - {path: vllm/mamba/vllm_state_update.py, sizes: {H: 1, GROUPS: 1, TIED: false}}
   - {path: vllm/mamba/vllm_gather_states.py}
   - {path: vllm/mamba/vllm_gather_states.py, sizes: {B: 1}, search: {B: 1..1024, SLOTS: 4096, N: 1048576}}
   - {path: vllm/mamba/vllm_scatter_states.py}
   - {path: vllm/mamba/vllm_chunk_decay.py}
   - {path: vllm/mamba/vllm_pass_states.py}
+  - {path: vllm/mamba/vllm_chunked_scan.py}
   # Triton: linear attention
   - {path: vllm/linear_attention/vllm_delta_rule.py}
   - {path: vllm/linear_attention/vllm_delta_rule.py, sizes: {H: 2, NORMALISE: false}}
@@ -251,6 +327,9 @@ tasks:
   - {path: vllm/linear_attention/vllm_chunk_w_u.py}
   - {path: vllm/linear_attention/vllm_lightning_decode.py}
   - {path: vllm/linear_attention/vllm_lightning_prefill.py}
+  - {path: vllm/linear_attention/vllm_chunked_delta_rule.py}
   # Triton: LoRA
   - {path: vllm/lora/vllm_lora_shrink.py}
+  - {path: vllm/lora/vllm_lora_shrink.py, sizes: {REDUCTION: kernel}}
   - {path: vllm/lora/vllm_lora_expand.py}
+  - {path: vllm/lora/vllm_lora_expand.py, sizes: {N: 24, ADD: false}}
