@@ -96,7 +96,9 @@ int Conclusion::finish(const std::vector<TaskEntry>& tasks, const NameFilter& fi
     display.note("wrote " + (fs::path(arguments_.report) / "index.html").string());
   }
   try {
-    if (history_ && !stop_requested()) history_->record(document, filter);
+    const bool knows_all_tasks = std::ranges::none_of(tasks, &TaskEntry::is_bad_path);
+    if (history_ && !stop_requested())
+      history_->record(document, {filter, knows_all_tasks, !arguments_.baseline.empty()});
   } catch (const std::runtime_error& error) {
     if (!arguments_.baseline.empty()) display.note(fmt::format("cannot keep this run as the last: {}", error.what()));
   }

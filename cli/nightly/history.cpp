@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 #include <set>
 
 #include "cli/nightly/file_lock.h"
@@ -51,25 +52,28 @@ std::optional<Baseline> History::last() const {
   return baseline;
 }
 
-void History::record(const Document& document, const NameFilter& filter) const {
-  Document results = Document::array();
-  std::set<std::string> renewed;
-  for (const Document& result : document.at("results")) {
-    if (was_cut_short(result)) continue;
-    results.push_back(abridged_result(result));
-    renewed.insert(text_at(result, "id"));
-  }
-  if (results.empty()) return;
-  // A suite that could not be read is one such result, and its tasks are not gone.
-  const bool is_complete = results.size() == document.at("results").size();
-
+void History::record(const Document& document, const RunFacts& run) const {
+  const Document& latest = document.at("results");
+  if (std::all_of(latest.begin(), latest.end(), was_cut_short)) return;
   const fs::path folder = file_.parent_path();
   fs::create_directories(folder);
   FileLock lock(folder / "lock");
   lock.wait_alone();
-  for (const Document& result : results_or_none(file_)) {
-    const bool is_gone = is_complete && filter.selects(text_at(result, "name"));
-    if (!is_gone && !renewed.contains(text_at(result, "id"))) results.push_back(result);
+
+  std::map<std::string, Document> earlier;
+  for (const Document& result : results_or_none(file_)) earlier[text_at(result, "id")] = result;
+  Document results = Document::array();
+  for (const Document& result : latest) {
+    const auto was = earlier.extract(text_at(result, "id"));
+    const bool is_trial = !run.was_compared && result.at("verdict") == "unknown";
+    if (was && (is_trial || was_cut_short(result))) {
+      results.push_back(was.mapped());
+    } else if (!was_cut_short(result)) {
+      results.push_back(abridged_result(result));
+    }
+  }
+  for (const auto& [id, result] : earlier) {
+    if (!run.knows_all_tasks || !run.filter.selects(text_at(result, "name"))) results.push_back(result);
   }
   const Document stored = {{"schema", 1}, {"run", document.at("run")}, {"results", results}};
   write_file(folder / "partial", stored.dump(-1, ' ', false, Document::error_handler_t::replace));

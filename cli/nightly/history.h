@@ -18,8 +18,14 @@ class History {
   // Nothing before the first run. Throws InputError if the file is damaged.
   std::optional<Baseline> last() const;
 
-  // A task keeps its earlier result if `filter` left it out or if it was cut short. Throws if nothing can be written.
-  void record(const Document& document, const NameFilter& filter) const;
+  struct RunFacts {
+    NameFilter filter{};
+    bool knows_all_tasks = true;  // every path and suite could be read
+    bool was_compared = true;     // otherwise it may be a trial with little time, whose `unknown` has failed no night
+  };
+
+  // A task keeps its earlier result if this run says nothing of it. Throws if nothing can be written.
+  void record(const Document& document, const RunFacts& run) const;
 
  private:
   fs::path file_;

@@ -37,9 +37,22 @@ bool is_known_finding(const TaskRecord& was, const TaskRecord& now, const Findin
   });
 }
 
+// Whether a known fault now shows at sizes that were free of it. Then it has another cause, in the same statement.
+bool has_spread(const TaskRecord& was, const TaskRecord& now) {
+  const bool was_far = was.search_outcome == "found";
+  if (was_far && now.search_outcome != "found") return true;
+  const bool has_same_ranges = was_far ? was.searched == now.searched : was.sizes == now.sizes;
+  if (!has_same_ranges || !was.is_smallest_sure || now.smallest.is_null() || was.smallest == now.smallest) return false;
+  for (const auto& [name, size] : was.smallest.items()) {
+    if (size < now.smallest.value(name, size)) return false;
+  }
+  return true;
+}
+
 std::string lost_kernels(const TaskRecord& was, const TaskRecord& now) {
-  // A refuted range lists only the launches at its failing size.
-  if (now.verdict == "refuted" && std::any_of(now.sizes.begin(), now.sizes.end(), is_size_range)) return "";
+  // A fault in a range lists only the launches at its size, and a capture that ran out of time lists none.
+  const bool is_elsewhere = !now.smallest.is_null() || now.search_outcome == "found" || was.search_outcome == "found";
+  if (is_elsewhere || (now.verdict == "unknown" && now.kernels.empty())) return "";
   std::vector<std::string> lost;
   std::ranges::set_difference(was.kernels, now.kernels, std::back_inserter(lost));
   return lost.empty() ? "" : fmt::format("no longer launches {}", fmt::join(lost, ", "));
@@ -58,11 +71,7 @@ Change compare_tasks(const TaskRecord& was, const TaskRecord& now, bool is_waive
   }
   if (was.is_accepted() || was.verdict == "refuted") {
     std::string why = lost_sizes(was, now);
-    if (why.empty() && was.is_accepted() && now.is_accepted()) why = lost_claim(was, now);
-    const auto needs_reference = [](const FindingRecord& finding) { return finding.kind == "wrong-value"; };
-    if (why.empty() && now.verdict == "safe" && std::ranges::any_of(was.findings, needs_reference)) {
-      why = "had a wrong value, and now has no reference";
-    }
+    if (why.empty() && now.is_accepted()) why = lost_claim(was, now);
     if (!why.empty()) return {"narrowed", why, kUndecidedStatus};
   }
   if (now.is_accepted() && was.verdict != now.verdict) return {"fixed", verdicts};
@@ -77,11 +86,13 @@ Change compare_findings(Document& result, const TaskRecord& now, const std::vect
   for (std::size_t i = 0; i < now.findings.size(); ++i) {
     const FindingRecord& finding = now.findings[i];
     Document& json = result.at("findings").at(i);
+    const auto was_there = [&](const TaskRecord* was) { return is_known_finding(*was, now, finding); };
     const bool is_new =
-        std::ranges::none_of(earlier, [&](const TaskRecord* was) { return is_known_finding(*was, now, finding); });
+        std::ranges::none_of(earlier, [&](const TaskRecord* was) { return was_there(was) && !has_spread(*was, now); });
     json["new"] = is_new;
     if (!is_new || change.status != 0) continue;
-    change = {"regressed", fmt::format("a new finding: {} at {}:{}", finding.kind, finding.file, finding.line),
+    const char* what = std::ranges::any_of(earlier, was_there) ? "now also at smaller sizes" : "a new finding";
+    change = {"regressed", fmt::format("{}: {} at {}:{}", what, finding.kind, finding.file, finding.line),
               json.at("waiver").is_null() ? kRefutedStatus : 0};
   }
   return change;

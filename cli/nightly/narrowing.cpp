@@ -158,7 +158,9 @@ bool size_covers(const nlohmann::json& wide, const nlohmann::json& narrow) {
 
 std::string lost_sizes(const TaskRecord& was, const TaskRecord& now) {
   for (const auto& [name, size] : was.sizes.items()) {
-    if (!is_size_range(size) || size_covers(now.sizes.value(name, nlohmann::json()), size)) continue;
+    const bool was_claimed =
+        is_size_range(size) || (was.is_accepted() && now.is_accepted() && now.sizes.contains(name));
+    if (!was_claimed || size_covers(now.sizes.value(name, nlohmann::json()), size)) continue;
     return fmt::format("was for {}, and is now {}", show_sizes({{name, size}}),
                        now.sizes.contains(name) ? "for " + show_sizes({{name, now.sizes.at(name)}}) : "not");
   }
@@ -167,6 +169,10 @@ std::string lost_sizes(const TaskRecord& was, const TaskRecord& now) {
 
 std::string lost_claim(const TaskRecord& was, const TaskRecord& now) {
   if (was.verdict == "proved" && now.verdict == "safe") return "was proved, and is now only safe";
+  const auto needs_reference = [](const FindingRecord& finding) { return finding.kind == "wrong-value"; };
+  if (now.verdict == "safe" && std::ranges::any_of(was.findings, needs_reference)) {
+    return "had a wrong value, and now has no reference";
+  }
   if (was.trust == "kernel" && now.trust != "kernel") return "trust was kernel, and is now " + now.trust;
   // A claim that has grown may rest on more.
   const bool has_grown = was.verdict != now.verdict || find_ranges(was.sizes).size() < find_ranges(now.sizes).size();

@@ -12,9 +12,9 @@ bool size_covers(const nlohmann::json& wide, const nlohmann::json& narrow);
 bool is_size_range(const nlohmann::json& size);
 
 // Each says in words what is lost, or is empty.
-// Sizes of a range that are no longer claimed.
+// Sizes of a range that are no longer claimed, and between two accepted results any size.
 std::string lost_sizes(const TaskRecord& was, const TaskRecord& now);
-// Between two accepted results: the reference, trust, inputs left open, assumptions, and ranges searched.
+// For a result that is accepted now: the reference, trust, inputs left open, assumptions, and ranges searched.
 std::string lost_claim(const TaskRecord& was, const TaskRecord& now);
 
 }  // namespace lark

@@ -54,8 +54,11 @@ TaskRecord::TaskRecord(const Document& result)
       trust(text_at(result, "trust")),
       claim(text_at(result, "claim")),
       sizes(sizes_in(result)) {
-  if (const Document& search = member_of(result, "searched"); text_at(search, "outcome") == "none-found") {
-    searched = sizes_in(search);
+  search_outcome = text_at(member_of(result, "searched"), "outcome");
+  if (search_outcome == "none-found" || search_outcome == "found") searched = sizes_in(result.at("searched"));
+  if (const Document& least = member_of(result, "smallest"); !least.is_null()) {
+    smallest = sizes_in(least);
+    is_smallest_sure = text_at(least, "method") != "bisection";
   }
   for (const Document& launch : member_of(result, "launches")) {
     const std::string kernel = text_at(launch, "kernel");
@@ -76,7 +79,7 @@ TaskRecord::TaskRecord(const Document& result)
 
 Document abridged_result(const Document& result) {
   Document part = with_keys(result, {"id", "name", "path", "device", "library", "verdict", "trust", "claim", "sizes",
-                                     "searched", "assumptions"});
+                                     "searched", "smallest", "assumptions"});
   for (const Document& launch : member_of(result, "launches")) {
     part["launches"].push_back(with_keys(launch, {"kernel"}));
   }

@@ -33,8 +33,11 @@ struct TaskRecord {
   std::string verdict;
   std::string trust;
   std::string claim;
-  nlohmann::json sizes;
-  nlohmann::json searched = nlohmann::json::object();  // the ranges that were searched to the end
+  std::string search_outcome;
+  nlohmann::json sizes;     // those that fail, if a search has found a fault
+  nlohmann::json smallest;  // the failing sizes of its ranges, or null
+  bool is_smallest_sure = false;
+  nlohmann::json searched = nlohmann::json::object();  // the ranges that were searched to the end, or to a fault
   std::set<std::string> kernels;                       // without template arguments
   std::vector<std::string> assumptions;
   std::vector<FindingRecord> findings;

@@ -78,6 +78,7 @@ struct WaiverUse {
 
 void apply_waiver(const Waiver& waiver, Document& result, WaiverUse& use) {
   const std::string verdict = result.at("verdict");
+  const bool is_for_findings = waiver.verdict.empty() || waiver.verdict == "refuted";
   const auto cover = [&](Document& covered) {
     ++use.matched;
     if (covered["waiver"].is_null()) covered["waiver"] = citation_of(waiver);
@@ -89,8 +90,9 @@ void apply_waiver(const Waiver& waiver, Document& result, WaiverUse& use) {
   } else if (was_cut_short(result)) {
     use.is_in_doubt = true;
     if (verdict == "error" && covers_undecided(waiver, verdict)) cover(result);
-  } else if (verdict != "proved" && verdict != "safe") {
-    const bool is_for_findings = waiver.verdict.empty() || waiver.verdict == "refuted";
+  } else if (verdict == "proved" || verdict == "safe") {
+    use.is_in_doubt |= is_for_findings && TaskRecord(result).search_outcome == "incomplete";
+  } else {
     use.is_in_doubt |= is_for_findings && !waiver.task.empty();
     if (covers_undecided(waiver, verdict)) cover(result);
   }

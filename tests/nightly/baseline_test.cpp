@@ -83,6 +83,27 @@ TEST(BaselineTest, ASmallerRangeIsNarrower) {
   EXPECT_EQ(proofs_compared(at("4..64/4"), at("2..128/2")), "0");
   EXPECT_EQ(proofs_compared(launch, at("1..64")), "0");
   EXPECT_EQ(proofs_compared(launch, R"({"id": "other", "sizes": {"M": 9}})"), "3 new unreached");
+  EXPECT_EQ(proofs_compared(launch, R"({"sizes": {"M": 1}})"), "3 narrowed");
+}
+
+TEST(BaselineTest, AFaultThatASearchFoundIsFixedOnlyByAWholeSearch) {
+  const auto searched = [](Document result, const char* outcome) {
+    result["searched"] = {{"sizes", {{"T", "1..99"}}}, {"outcome", outcome}};
+    return result;
+  };
+  const auto found_at = [&](int size) {
+    Document result = searched(refuted_by("a", "a"), "found");
+    result["smallest"] = {{"sizes", {{"T", size}}}, {"method", "z3"}};
+    result["launches"][0]["kernel"] = fmt::format("for_{}", size);
+    return result;
+  };
+  const Document proved = result_named("a", "proved");
+  EXPECT_EQ(compared({found_at(50)}, {searched(proved, "none-found")}), "0 fixed");
+  EXPECT_EQ(compared({found_at(50)}, {searched(proved, "incomplete")}), "3 narrowed");
+  EXPECT_EQ(compared({found_at(50)}, {proved}), "3 narrowed");
+  EXPECT_EQ(compared({found_at(50)}, {found_at(60)}), "0");
+  EXPECT_EQ(compared({found_at(50)}, {found_at(2)}), "1 regressed");
+  EXPECT_EQ(compared({found_at(50)}, {refuted_by("a", "a")}), "1 regressed");
 }
 
 TEST(BaselineTest, AWeakerClaimIsNarrower) {
@@ -156,8 +177,8 @@ TEST_F(StoredResultsTest, ABadFileIsNamedWithTheCause) {
 
 TEST_F(StoredResultsTest, TheLastRunKeepsWhatThisOneDidNotTry) {
   const History history(root, {put("a.yaml", ""), put("b.yaml", "")}, "h100");
-  const auto record = [&](const std::vector<Document>& results, const NameFilter& filter = {}) {
-    history.record(document_of(results), filter);
+  const auto record = [&](const std::vector<Document>& results, const History::RunFacts& run = {}) {
+    history.record(document_of(results), run);
     std::map<std::string, std::string> verdicts;
     const auto last = History(root, {root / "b.yaml", root / "./a.yaml"}, "h100").last();
     for (const TaskRecord& task : last.value().tasks) verdicts[task.name] = task.verdict;
@@ -165,12 +186,15 @@ TEST_F(StoredResultsTest, TheLastRunKeepsWhatThisOneDidNotTry) {
   };
   EXPECT_FALSE(history.last());
   record({result_named("a", "proved"), result_named("b", "proved")});
-  EXPECT_EQ(record({result_named("a", "safe")}, {.only = {"a"}, .skip = {}}), R"({"a":"safe","b":"proved"})");
+  EXPECT_EQ(record({result_named("a", "safe")}, {.filter = {{"a"}, {}}}), R"({"a":"safe","b":"proved"})");
   EXPECT_EQ(record({result_named("a", "unknown", R"({"reason": "cancelled"})"), result_named("b", "unknown")}),
             R"({"a":"safe","b":"unknown"})");
-  EXPECT_EQ(record({result_named("suite", "error", R"({"jobs": []})"), result_named("b", "safe")}),
+  EXPECT_EQ(record({result_named("suite", "error", R"({"jobs": []})"), result_named("b", "safe")},
+                   {.knows_all_tasks = false}),
             R"({"a":"safe","b":"safe"})");
-  EXPECT_EQ(record({result_named("b", "error")}), R"({"b":"error"})");
+  EXPECT_EQ(record({result_named("a", "unknown"), result_named("b", "proved")}, {.was_compared = false}),
+            R"({"a":"safe","b":"proved"})");
+  EXPECT_EQ(record({result_named("b", "error"), result_named("c", "error", R"({"jobs": []})")}), R"({"b":"error"})");
   EXPECT_FALSE(History(root, {root / "a.yaml"}, "h100").last());
 }
 

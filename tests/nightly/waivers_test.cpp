@@ -64,6 +64,8 @@ TEST_F(WaiversTest, AWaiverIsStaleOnceItsTasksShowNoNeedOfIt) {
   EXPECT_TRUE(is_stale());
   status(waiver, {result_named("b", "proved")});
   EXPECT_TRUE(is_stale());
+  status(waiver, {result_named("a", "proved", R"({"searched": {"outcome": "incomplete"}})")});
+  EXPECT_FALSE(is_stale());
   status(waiver, {result_named("a", "unknown")});
   EXPECT_FALSE(is_stale());
 }
