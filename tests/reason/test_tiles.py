@@ -70,3 +70,22 @@ def test_what_rests_on_the_compiler_is_refused_or_listed(lark: Lark, tmp_path: P
     (goal,) = shared["open_goals"]
     assert goal["what"].startswith("a scalar that every warp loads is not stored to")
     assert any("reads back a store" in text for text in read_back["assumptions"])
+
+
+@pytest.mark.long
+def test_a_load_that_the_reader_marks_is_refused(lark: Lark, tmp_path: Path) -> None:
+    kernels = FOLDER.parents[1] / "kernels"
+    # No tile is loaded or stored here, and still every warp uses the scalar.
+    scalar = (kernels / "race_reduced_scalar.py").read_text().replace("def reference", "def unused")
+    (tmp_path / "scalar.py").write_text(
+        scalar.replace("tl.load(x + tl.arange(0, 256))", "tl.arange(0, 256).to(tl.float32)")
+    )
+    rows = (kernels / "race_pipelined_rows.py").read_text().replace("def reference", "def unused")
+    (tmp_path / "ahead.py").write_text(
+        rows.replace("tl.store(at, tl.load(at) * 2)", "tl.store(at, 1.0); tl.load(at)")
+    )
+    tasks = tmp_path / "scalar.py", tmp_path / "ahead.py"
+    shared, ahead = lark.verify(*tasks, "--trust", "kernel", "--no-search").results
+    assert (shared["verdict"], ahead["verdict"]) == ("unknown", "unknown")
+    assert shared["open_goals"][0]["what"].startswith("a scalar that every warp loads")
+    assert "in a loop that loads it ahead" in ahead["reason"]
