@@ -18,19 +18,19 @@ waivers:
   - task: vllm_logit_bias_of_*
     kind: data-race
     reason: "No barrier separates the bias from the allowed tokens or the ban on stop tokens"
-  - task: vllm_grammar_mask
-    kind: out-of-bounds
+  - task: vllm_grammar_mask_large
+    kind: integer-overflow
     reason: "A row's offset wraps at 32 bits, from 2^31 logits in a batch"
-  - task: vllm_count_nans
+  - task: vllm_count_nans_large
     kind: integer-overflow
     reason: "A row's offset wraps at 32 bits, from 2^31 logits in a batch"
   - task: vllm_batched_matmul_large
     kind: integer-overflow
     reason: "A batch's offset stays in 32 bits where the other offsets are widened"
-  - task: vllm_batched_matmul
+  - task: vllm_batched_matmul_ragged
     kind: false-hint
     reason: "A partial tile is declared contiguous after its tail is set to 0; its accesses are masked"
-  - task: vllm_persistent_matmul
+  - task: vllm_persistent_matmul_ragged
     kind: false-hint
     reason: "A partial tile is declared contiguous after its tail is set to 0; those results are not stored"
   - task: vllm_decode_wide_groups
@@ -39,7 +39,7 @@ waivers:
   - task: vllm_scaled_mm_ragged
     kind: uninitialized-read
     reason: "The tail of K is loaded with no fill, so the sum relies on masked lanes being zero"
-  - task: vllm_lora_expand
+  - task: vllm_lora_expand_ragged
     kind: false-hint
     reason: "Columns that wrap around are declared contiguous; those results are not stored"
   - task: vllm_layer_norm
@@ -54,6 +54,9 @@ waivers:
   - task: vllm_chunked_*
     verdict: unsupported
     reason: "The autotuners can choose in more than 64 ways"
+  - task: vllm_identity_experts_ragged
+    kind: wrong-value
+    reason: "Columns past the last multiple of 256 are not computed"
 tasks:
   # CUDA
   - path: cuda/vllm_silu_and_mul.py
@@ -205,24 +208,29 @@ tasks:
   - {path: vllm/attention/vllm_decode.py, sizes: {H: 6, SPLITS: 3, WINDOW: 5, CAP: 30.0}}
   - {path: vllm/attention/vllm_decode.py, sizes: {KH: 1, MLA: true}}
   - {path: vllm/attention/vllm_decode.py, sizes: {H: 48, KH: 2, LENGTH: 2, SPLITS: 1}, name: vllm_decode_wide_groups}
+  - {path: vllm/attention/vllm_decode.py, sizes: {H: 2, KH: 1, LENGTH: 34, SPLITS: 1}}
   - {path: vllm/attention/vllm_mla_verify.py}
   - {path: vllm/attention/vllm_mla_verify.py, sizes: {SPLITS: 1, H: 3}}
+  - {path: vllm/attention/vllm_mla_verify.py, sizes: {H: 1, LENGTH: 130}}
   - {path: vllm/attention/vllm_prefill.py}
   - {path: vllm/attention/vllm_prefill.py, sizes: {CAUSAL: false, WINDOW: 3}}
   - {path: vllm/attention/vllm_prefill.py, sizes: {H: 2, KH: 2, SINKS: true}}
+  - {path: vllm/attention/vllm_prefill.py, sizes: {H: 4, KH: 2, LENGTH: 33, WINDOW: 4}}
   - {path: vllm/attention/vllm_unified.py}
   - {path: vllm/attention/vllm_unified.py, sizes: {QUERIES: 1, LENGTH: 18, SEGMENTS: 2, SINKS: true}}
   - {path: vllm/attention/vllm_unified.py, sizes: {H: 2, KH: 2, WINDOW: 4, CAP: 30.0, ALIBI: true}}
   - {path: vllm/attention/vllm_unified.py, sizes: {D: 24, QUERIES: 1, LENGTH: 18, SEGMENTS: 2}}
+  - {path: vllm/attention/vllm_unified.py, sizes: {H: 6, KH: 2, QUERIES: 2}}
   - {path: vllm/attention/vllm_prefix_prefill.py, sizes: {H: 3}}
+  - {path: vllm/attention/vllm_prefix_prefill.py, sizes: {H: 4, KH: 2}}
   - {path: vllm/attention/vllm_paged_decode.py, search: {PAGES: 16..262144, H: 32, KH: 8, D: 128}}
   - {path: vllm/attention/vllm_paged_decode.py, sizes: {QUERIES: 3}}
   - {path: quickstart/vllm_merge_states.py}
   - {path: empty_states/vllm_merge_empty.py}
   # Triton: matrix products
-  - {path: vllm/gemm/vllm_persistent_matmul.py}
+  - {path: vllm/gemm/vllm_persistent_matmul.py, name: vllm_persistent_matmul_ragged}
   - {path: vllm/gemm/vllm_persistent_matmul.py, sizes: {M: 128, N: 128, K: 2}}
-  - {path: vllm/gemm/vllm_batched_matmul.py}
+  - {path: vllm/gemm/vllm_batched_matmul.py, name: vllm_batched_matmul_ragged}
   - {path: vllm/gemm/vllm_batched_matmul.py, sizes: {B: 1, M: 128, N: 128, K: 1}}
   - {path: vllm/gemm/vllm_batched_matmul.py, sizes: {B: 128, M: 33152, K: 128, N: 512}, name: vllm_batched_matmul_large}
   - {path: vllm/gemm/vllm_block_scaled_matmul.py}
@@ -261,6 +269,7 @@ tasks:
   - {path: vllm/moe/vllm_routed_swiglu.py}
   - {path: vllm/moe/vllm_routed_swiglu.py, sizes: {T: 260, D: 2, LIMIT: 0.0, PARALLEL: false}}
   - {path: vllm/moe/vllm_identity_experts.py}
+  - {path: vllm/moe/vllm_identity_experts.py, sizes: {N: 300}, name: vllm_identity_experts_ragged}
   - {path: vllm/moe/vllm_replicas.py}
   - {path: vllm/moe/vllm_top_k.py}
   - {path: vllm/moe/vllm_top_k.py, sizes: {PADDED: true}}
@@ -281,10 +290,14 @@ tasks:
   - path: vllm/sampling/vllm_grammar_mask.py
     sizes: {ROWS: 1, V: 64}
     search: {REQUESTS: 1..1024, ROWS: 16, V: 248320}
+    name: vllm_grammar_mask_large
   - {path: vllm/sampling/vllm_logprobs.py}
   - {path: vllm/sampling/vllm_token_logprobs.py, search: {T: 1..16384, V: 248320}}
   - {path: vllm/sampling/vllm_count_nans.py}
-  - {path: vllm/sampling/vllm_count_nans.py, sizes: {T: 3}, search: {T: 1..16384, V: 248320}}
+  - path: vllm/sampling/vllm_count_nans.py
+    sizes: {T: 3}
+    search: {T: 1..16384, V: 248320}
+    name: vllm_count_nans_large
   - {path: vllm/sampling/vllm_gumbel.py}
   # Triton: speculative decoding
   - {path: vllm/speculation/vllm_rejection_sample.py}
@@ -321,15 +334,17 @@ tasks:
   - {path: vllm/linear_attention/vllm_delta_rule.py, sizes: {H: 2, NORMALISE: false}}
   - {path: vllm/linear_attention/vllm_gated_delta_decode.py}
   - {path: vllm/linear_attention/vllm_gated_delta_decode.py, sizes: {PACKED: false}}
+  - {path: vllm/linear_attention/vllm_gated_delta_decode.py, sizes: {PADDED: true}}
   - {path: vllm/linear_attention/vllm_gated_delta_inputs.py}
   - {path: vllm/linear_attention/vllm_chunk_cumsum.py}
   - {path: vllm/linear_attention/vllm_chunk_cumsum.py, sizes: {H: 1, FEATURES: 2}}
   - {path: vllm/linear_attention/vllm_chunk_w_u.py}
   - {path: vllm/linear_attention/vllm_lightning_decode.py}
   - {path: vllm/linear_attention/vllm_lightning_prefill.py}
+  - {path: vllm/linear_attention/vllm_lightning_prefill.py, sizes: {T: 34}}
   - {path: vllm/linear_attention/vllm_chunked_delta_rule.py}
   # Triton: LoRA
   - {path: vllm/lora/vllm_lora_shrink.py}
   - {path: vllm/lora/vllm_lora_shrink.py, sizes: {REDUCTION: kernel}}
   - {path: vllm/lora/vllm_lora_expand.py}
-  - {path: vllm/lora/vllm_lora_expand.py, sizes: {N: 24, ADD: false}}
+  - {path: vllm/lora/vllm_lora_expand.py, sizes: {N: 24, ADD: false}, name: vllm_lora_expand_ragged}

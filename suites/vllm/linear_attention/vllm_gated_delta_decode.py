@@ -39,12 +39,13 @@ def reference(q, k, v, a, b, A_log, dt_bias, scale, states, slots, packed):
     outputs = []
     for i, slot in enumerate(slots.tolist()):
         out, after = gated_delta_rule(states[slot], *(x[i, None] for x in tokens))
-        states[slot] = after[0]
-        outputs.append(out)
+        if slot:  # Slot 0 is padding, for which the packed kernel gives zeros.
+            states[slot] = after[0]
+        outputs.append(out if slot else torch.zeros_like(out))
     return torch.cat(outputs)
 
 
-def inputs(H=1, HV=2, K=3, V=3, PACKED=True):
+def inputs(H=1, HV=2, K=3, V=3, PACKED=True, PADDED=False):
     gates = torch.randn(2, HV), torch.randn(2, HV), torch.randn(HV), torch.randn(HV)
     qkv = torch.randn(2, H, K), torch.randn(2, H, K), torch.randn(2, HV, V)
-    return *qkv, *gates, 0.5, torch.randn(4, HV, V, K), ints([3, 1]), PACKED
+    return *qkv, *gates, 0.5, torch.randn(4, HV, V, K), ints([3, 0 if PADDED else 1]), PACKED
