@@ -141,12 +141,15 @@ tasks:
   - {path: vllm/activations/vllm_beam_swiglu.py}
   - {path: vllm/activations/vllm_beam_swiglu.py, sizes: {T: 1, D: 8}, search: {T: 1..131072, D: 28672}}
   - {path: vllm/activations/vllm_softcap.py}
+  - {path: vllm/activations/vllm_softcap.py, sizes: {V: 24, PAD: 0}}
   - {path: vllm/activations/vllm_output_gate.py}
+  - {path: vllm/activations/vllm_output_gate.py, sizes: {T: 1, H: 1}}
   - {path: vllm/activations/vllm_swiglu_oai.py}
   - {path: vllm/activations/vllm_swiglu_oai.py, sizes: {D: 24, CLAMP: false}, search: {T: 1..131072, D: 3072}}
   - {path: vllm/activations/vllm_interleaved_swiglu.py}
   - {path: vllm/activations/vllm_interleaved_swiglu.py, sizes: {T: 1, D: 16}}
   - {path: vllm/activations/vllm_sink_swiglu.py}
+  - {path: vllm/activations/vllm_sink_swiglu.py, sizes: {E: 1, D: 16}}
   - {path: vllm/activations/vllm_softmax.py}
   - {path: vllm/activations/vllm_softmax.py, sizes: {N: 40, LOG: true, TRANSPOSED: true}}
   - {path: quickstart/vllm_swiglustep.py, search: {T: 1..131072, D: 11264}}
@@ -159,6 +162,7 @@ tasks:
   - {path: vllm/norms/vllm_embed_norm.py}
   - {path: vllm/norms/vllm_embed_norm.py, sizes: {NORM: false}, search: {T: 1..131072, V: 262144, N: 8192}}
   - {path: vllm/norms/vllm_draft_embed_norm.py}
+  - {path: vllm/norms/vllm_draft_embed_norm.py, sizes: {T: 1, N: 16}}
   - {path: vllm/norms/vllm_mamba_gated_norm.py}
   - path: vllm/norms/vllm_mamba_gated_norm.py
     sizes: {GROUPS: 1, GROUP: 24, NORM_FIRST: true}
@@ -168,13 +172,16 @@ tasks:
   - {path: vllm/norms/vllm_kda_norm.py}
   - {path: vllm/norms/vllm_kda_norm.py, sizes: {T: 1, H: 2, D: 520, ACTIVATION: swish}}
   - {path: vllm/norms/vllm_head_norm.py}
+  - {path: vllm/norms/vllm_head_norm.py, sizes: {H: 1, D: 16}}
   - {path: vllm/norms/vllm_sandwich_norm.py}
   - {path: vllm/norms/vllm_sandwich_norm.py, sizes: {NEXT: false}}
   - {path: vllm/norms/vllm_inkling_rms_norm.py}
   - {path: vllm/norms/vllm_inkling_rms_norm.py, sizes: {T: 3, N: 72}}
   - {path: vllm/norms/vllm_inkling_add_rms_norm.py}
   - {path: vllm/norms/vllm_minimax_qk_norm.py}
+  - {path: vllm/norms/vllm_minimax_qk_norm.py, sizes: {T: 1, Q: 64, K: 64}}
   - {path: vllm/norms/vllm_hyper_connection_head.py}
+  - {path: vllm/norms/vllm_hyper_connection_head.py, sizes: {T: 1, S: 3, N: 8}}
   - {path: vllm/norms/vllm_hyper_connection_mix.py}
   - {path: vllm/norms/vllm_image_norm.py}
   - {path: vllm/norms/vllm_layer_norm.py}
@@ -203,6 +210,7 @@ tasks:
   - {path: vllm/cache/vllm_local_lengths.py}
   - {path: vllm/cache/vllm_local_lengths.py, sizes: {RANKS: 2, RANK: 0, RUN: 1}}
   - {path: quickstart/vllm_cache_store.py}
+  - {path: quickstart/vllm_cache_store.py, sizes: {T: 3, H: 1, D: 2050}}
   # Triton: attention
   - {path: vllm/attention/vllm_decode.py}
   - {path: vllm/attention/vllm_decode.py, sizes: {H: 6, SPLITS: 3, WINDOW: 5, CAP: 30.0}}
@@ -226,6 +234,7 @@ tasks:
   - {path: vllm/attention/vllm_paged_decode.py, search: {PAGES: 16..262144, H: 32, KH: 8, D: 128}}
   - {path: vllm/attention/vllm_paged_decode.py, sizes: {QUERIES: 3}}
   - {path: quickstart/vllm_merge_states.py}
+  - {path: quickstart/vllm_merge_states.py, sizes: {T: 1, H: 3, D: 16}}
   - {path: empty_states/vllm_merge_empty.py}
   # Triton: matrix products
   - {path: vllm/gemm/vllm_persistent_matmul.py, name: vllm_persistent_matmul_ragged}
@@ -237,6 +246,7 @@ tasks:
   - {path: vllm/gemm/vllm_block_scaled_matmul.py, sizes: {K: 64}}
   - {path: vllm/gemm/vllm_awq.py}
   - {path: vllm/gemm/vllm_awq.py, sizes: {MULTIPLY: false}}
+  - {path: vllm/gemm/vllm_awq.py, sizes: {K: 96, SPLITS: 2, N: 40}}
   - {path: ranges/vllm_scaled_mm.py, sizes: {N: 2, K: 256}}
   - {path: ranges/vllm_scaled_mm.py, sizes: {N: 6, K: 40}, name: vllm_scaled_mm_ragged}
   # Triton: quantisation
@@ -245,7 +255,9 @@ tasks:
     sizes: {COLUMN_MAJOR: true}
     search: {T: 1..131072, GROUPS: 144, GROUP: 128}
   - {path: vllm/quantisation/vllm_token_int8.py}
+  - {path: vllm/quantisation/vllm_token_int8.py, sizes: {T: 1, N: 16}}
   - {path: vllm/quantisation/vllm_swiglu_token_fp8.py}
+  - {path: vllm/quantisation/vllm_swiglu_token_fp8.py, sizes: {T: 1, D: 16}}
   - {path: vllm/quantisation/vllm_swiglu_group_fp8.py}
   - {path: vllm/quantisation/vllm_swiglu_group_fp8.py, sizes: {CLAMP: true}}
   - {path: vllm/quantisation/vllm_squared_relu_fp8.py}
@@ -258,6 +270,7 @@ tasks:
   - {path: vllm/moe/vllm_expert_matmul_int.py}
   - {path: vllm/moe/vllm_expert_matmul_int.py, sizes: {BITS: 8}}
   - {path: vllm/moe/vllm_batched_expert_matmul.py}
+  - {path: vllm/moe/vllm_batched_expert_matmul.py, sizes: {T: 16, N: 17, K: 16}}
   - {path: vllm/moe/vllm_combine.py}
   - {path: vllm/moe/vllm_combine.py, sizes: {N: 24, PARALLEL: true}}
   - {path: vllm/moe/vllm_gather.py}
@@ -303,6 +316,7 @@ tasks:
   - {path: vllm/speculation/vllm_rejection_sample.py}
   - {path: vllm/speculation/vllm_expand_requests.py}
   - {path: vllm/speculation/vllm_place_drafts.py}
+  - {path: vllm/speculation/vllm_place_drafts.py, sizes: {DRAFTS: 4}}
   - {path: vllm/speculation/vllm_count_rejected.py}
   - {path: vllm/speculation/vllm_gather_drafts.py}
   - {path: vllm/speculation/vllm_next_draft_step.py}
@@ -313,6 +327,7 @@ tasks:
   - {path: vllm/batching/vllm_prompt_tokens.py}
   - {path: vllm/batching/vllm_prompt_tokens.py, sizes: {LONGEST: 1030, LOOKAHEAD: 1}}
   - {path: vllm/batching/vllm_prompt_targets.py}
+  - {path: vllm/batching/vllm_prompt_targets.py, sizes: {LONGEST: 1030}}
   - {path: vllm/batching/vllm_advance.py}
   - {path: vllm/batching/vllm_append_sampled.py}
   - {path: vllm/batching/vllm_append_sampled.py, sizes: {COUNTS: false}}
@@ -326,6 +341,7 @@ tasks:
   - {path: vllm/mamba/vllm_gather_states.py}
   - {path: vllm/mamba/vllm_gather_states.py, sizes: {B: 1}, search: {B: 1..1024, SLOTS: 4096, N: 1048576}}
   - {path: vllm/mamba/vllm_scatter_states.py}
+  - {path: vllm/mamba/vllm_scatter_states.py, sizes: {B: 1, N: 1030}}
   - {path: vllm/mamba/vllm_chunk_decay.py}
   - {path: vllm/mamba/vllm_pass_states.py}
   - {path: vllm/mamba/vllm_chunked_scan.py}
@@ -336,10 +352,12 @@ tasks:
   - {path: vllm/linear_attention/vllm_gated_delta_decode.py, sizes: {PACKED: false}}
   - {path: vllm/linear_attention/vllm_gated_delta_decode.py, sizes: {PADDED: true}}
   - {path: vllm/linear_attention/vllm_gated_delta_inputs.py}
+  - {path: vllm/linear_attention/vllm_gated_delta_inputs.py, sizes: {T: 17, H: 2, D: 4}}
   - {path: vllm/linear_attention/vllm_chunk_cumsum.py}
   - {path: vllm/linear_attention/vllm_chunk_cumsum.py, sizes: {H: 1, FEATURES: 2}}
   - {path: vllm/linear_attention/vllm_chunk_w_u.py}
   - {path: vllm/linear_attention/vllm_lightning_decode.py}
+  - {path: vllm/linear_attention/vllm_lightning_decode.py, sizes: {T: 1, H: 3, D: 4}}
   - {path: vllm/linear_attention/vllm_lightning_prefill.py}
   - {path: vllm/linear_attention/vllm_lightning_prefill.py, sizes: {T: 34}}
   - {path: vllm/linear_attention/vllm_chunked_delta_rule.py}
