@@ -109,11 +109,14 @@ Tally::Row* Tally::row_launched(const Json& launch, const std::string& file) {
 }
 
 // The kernels whose text a finding points into. If it points elsewhere, as into a device function, it may be any.
+// So it may for a wrong or missing output, which shows in the last kernel wherever it began.
 std::set<Tally::Row*> Tally::at_fault(const Json& result, const std::set<Row*>& launched, bool launches_others,
                                       const SourceOf& source_of) {
   std::set<Row*> blamed;
   bool is_in_library = false;
   for (const Json& finding : result.value("findings", Json::array())) {
+    const std::string kind = text_at(finding, "kind");
+    if (!launches_others && (kind == "wrong-value" || kind == "unwritten-output")) return launched;
     const std::string file = source_of(finding);
     is_in_library |= !file.empty() && !is_tasks_own(file);
     Row* row = row_at(file, line_at(finding));

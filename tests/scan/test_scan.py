@@ -262,6 +262,15 @@ def test_launches_are_matched_by_file_and_never_overcounted(scan, tmp_path):
     assert coverage["by_language"]["cuda"]["kernels"] == 3
 
 
+def test_a_wrong_value_counts_against_every_kernel_of_its_task(scan, tmp_path):
+    finding = {"kind": "wrong-value", "file": "/gone/a.py", "source": "a.py", "line": 8}
+    launches = launch("first", "a.py", 4), launch("last", "a.py", 7)
+    results = [result("both", "refuted", *launches, findings=[finding])]
+    (saved := tmp_path / "results.json").write_text(json.dumps({"schema": 1, "results": results}))
+    python = TRITON + KERNEL.format("first") + KERNEL.format("last")
+    assert scan({"a.py": python}, "--results", saved)["totals"]["refuted"] == 2
+
+
 @pytest.mark.parametrize("text", ["", "[]", '{"schema": 2}', '{"schema": 1, "results": [1]}'])
 def test_bad_results_are_named(lark, tmp_path, text):
     (saved := tmp_path / "bad.json").write_text(text)
