@@ -66,39 +66,64 @@ waivers:
 tasks:
   # CUDA
   - {path: cuda/sglang_silu_and_mul.py, name: sglang_cuda_silu_and_mul, sizes: {N: 72}}
+  - {path: cuda/sglang_silu_and_mul.py, name: sglang_cuda_silu_and_mul_two_blocks, sizes: {T: 3, N: 688}}
   - {path: cuda/sglang_moe_activation.py, name: sglang_cuda_moe_activation}
   - {path: cuda/sglang_rmsnorm.py, name: sglang_cuda_rmsnorm, sizes: {T: 3, N: 1040}}
+  - {path: cuda/sglang_rmsnorm.py, name: sglang_cuda_rmsnorm_strided, sizes: {T: 2, N: 1040, GAP: 16}}
   - {path: cuda/sglang_fused_add_rmsnorm.py, name: sglang_cuda_fused_add_rmsnorm, sizes: {T: 3, N: 96}}
+  - path: cuda/sglang_fused_add_rmsnorm.py
+    name: sglang_cuda_fused_add_rmsnorm_strided
+    sizes: {T: 2, N: 96, GAP: 16}
   - path: cuda/sglang_qknorm.py
     name: sglang_cuda_qknorm
     sizes: {Q: 3, KV: 1, T: 1}
     matrix: {D: [64, 128, 512]}
   - {path: cuda/sglang_qknorm.py, name: sglang_cuda_qknorm_odd_rows, sizes: {Q: 2, KV: 1, T: 1}}
   - {path: cuda/sglang_eh_norm.py, name: sglang_cuda_eh_norm}
+  - {path: cuda/sglang_eh_norm.py, name: sglang_cuda_eh_norm_strided, sizes: {GAP: 16}}
   - path: cuda/sglang_grouped_gemma_rmsnorm.py
     name: sglang_cuda_grouped_gemma_rmsnorm
     sizes: {GROUP: 1024, N: 2048, T: 1}
+  - {path: cuda/sglang_grouped_gemma_rmsnorm.py, name: sglang_cuda_grouped_gemma_rmsnorm_one_warp}
   - {path: cuda/sglang_rope.py, name: sglang_cuda_rope, sizes: {Q: 3, KV: 1, D: 64, NEOX: false}}
+  - {path: cuda/sglang_rope.py, name: sglang_cuda_rope_neox, sizes: {T: 3, Q: 2, KV: 1, D: 64}}
   - {path: cuda/sglang_rope_and_store.py, name: sglang_cuda_rope_and_store}
+  - path: cuda/sglang_rope_and_store.py
+    name: sglang_cuda_rope_and_store_two_kv_heads
+    sizes: {T: 3, Q: 6, KV: 2}
   - {path: cuda/sglang_store_cache.py, name: sglang_cuda_store_cache, sizes: {N: 128}}
+  - path: cuda/sglang_store_cache.py
+    name: sglang_cuda_store_cache_padded
+    sizes: {T: 4, N: 128, PADDING: 2}
   - {path: cuda/sglang_concat_mla_q.py, name: sglang_cuda_concat_mla_q}
+  - {path: cuda/sglang_concat_mla_q.py, name: sglang_cuda_concat_mla_q_one_token, sizes: {T: 1, H: 1}}
   - {path: cuda/sglang_fixup_zero_kv.py, name: sglang_cuda_fixup_zero_kv}
   - path: cuda/sglang_fixup_zero_kv.py
     name: sglang_cuda_fixup_zero_kv_long
     sizes: {H: 4, D: 8}
     search: {T: 3..163840, H: 128, D: 128}
+  - {path: cuda/sglang_fixup_zero_kv.py, name: sglang_cuda_fixup_zero_kv_unaligned, sizes: {T: 3, H: 5, D: 3}}
   - {path: cuda/sglang_conv1d_prefill.py, name: sglang_cuda_conv1d_prefill, matrix: {L: [10, 1025]}}
+  - {path: cuda/sglang_conv1d_prefill.py, name: sglang_cuda_conv1d_prefill_narrow, sizes: {W: 2, L: 1}}
   - {path: cuda/sglang_conv1d_decode.py, name: sglang_cuda_conv1d_decode, matrix: {L: [1, 4]}}
+  - {path: cuda/sglang_conv1d_decode.py, name: sglang_cuda_conv1d_decode_narrow, sizes: {C: 3, W: 2, L: 2}}
   - {path: cuda/sglang_topk_sum.py, name: sglang_cuda_topk_sum, matrix: {MASKED: [false, true]}}
+  - path: cuda/sglang_topk_sum.py
+    name: sglang_cuda_topk_sum_one_expert
+    sizes: {T: 2, K: 1, N: 8, MASKED: true}
   - {path: cuda/sglang_moe_combine.py, name: sglang_cuda_moe_combine}
+  - {path: cuda/sglang_moe_combine.py, name: sglang_cuda_moe_combine_narrow, sizes: {T: 3, N: 7}}
   - {path: cuda/sglang_hadamard.py, name: sglang_cuda_hadamard}
+  - {path: cuda/sglang_hadamard.py, name: sglang_cuda_hadamard_one_thread, sizes: {T: 3, N: 8}}
   - {path: cuda/sglang_per_token_fp8_quant.py, name: sglang_cuda_per_token_fp8_quant}
   - {path: cuda/sglang_gemv.py, name: sglang_cuda_gemv}
+  - {path: cuda/sglang_gemv.py, name: sglang_cuda_gemv_idle_warps, sizes: {K: 1024, N: 12}}
   - {path: cuda/sglang_qknorm_rope.py, name: sglang_cuda_qknorm_rope}
   - path: cuda/sglang_qknorm_rope.py
     name: sglang_cuda_qknorm_rope_long
     sizes: {T: 1, D: 128}
     search: {T: 1..262144, Q: 64, KV: 4}
+  - {path: cuda/sglang_qknorm_rope.py, name: sglang_cuda_qknorm_rope_ragged, sizes: {T: 3, Q: 2}}
 
   # Triton
 

@@ -15,6 +15,15 @@ waivers:
   - task: vllm_cuda_situ_and_mul_quant_pipelined
     kind: data-race
     reason: "Lanes read each other's cp.async with no __syncwarp; only vLLM's tests call this op"
+  - task: vllm_cuda_rms_norm_unaligned
+    kind: misaligned-access
+    reason: "It loads 16 bytes at a time whatever the row stride is; no model is known to pass such a stride"
+  - task: vllm_cuda_moe_align_many_experts
+    verdict: unsupported
+    reason: "A token's place is the result of an atomic add, which depends on the schedule"
+  - task: vllm_cuda_topk_softmax
+    verdict: unsupported
+    reason: "An array's index depends on an argmax of floats"
   - task: vllm_logit_bias_of_*
     kind: data-race
     reason: "No barrier separates the bias from the allowed tokens or the ban on stop tokens"
@@ -68,11 +77,19 @@ tasks:
     name: vllm_cuda_activations
     sizes: {N: 48}
     matrix: {OP: [gelu_tanh_and_mul, gelu_new]}
+  - {path: cuda/vllm_activations.py, name: vllm_cuda_activations_scalar, sizes: {OP: gelu_new, N: 37}}
   - path: cuda/vllm_gated_activations.py
     name: vllm_cuda_gated_activations
     sizes: {N: 40}
     matrix: {OP: [fatrelu_and_mul, situ_and_mul]}
   - {path: cuda/vllm_gated_activations.py, name: vllm_cuda_swigluoai}
+  - path: cuda/vllm_gated_activations.py
+    name: vllm_cuda_gated_activations_scalar
+    sizes: {OP: fatrelu_and_mul, N: 37}
+  - path: cuda/vllm_gated_activations.py
+    name: vllm_cuda_gated_activations_situ_scalar
+    sizes: {OP: situ_and_mul, N: 37}
+  - {path: cuda/vllm_gated_activations.py, name: vllm_cuda_gated_activations_oai_vector, sizes: {N: 48}}
   - path: cuda/vllm_masked_moe_activation.py
     name: vllm_cuda_masked_moe_activation
     matrix: {OP: [silu, situ, swigluoai]}
@@ -80,14 +97,33 @@ tasks:
     name: vllm_cuda_masked_flat_activation
     sizes: {BATCHED: false}
     matrix: {OP: [swiglustep, relu2_no_mul]}
+  - path: cuda/vllm_masked_moe_activation.py
+    name: vllm_cuda_masked_flat_activation_gated
+    sizes: {BATCHED: false}
+    matrix: {OP: [situ, swigluoai]}
+  - path: cuda/vllm_masked_moe_activation.py
+    name: vllm_cuda_masked_moe_activation_others
+    matrix: {OP: [swiglustep, relu2_no_mul]}
+  - path: cuda/vllm_masked_moe_activation.py
+    name: vllm_cuda_masked_moe_activation_wide
+    sizes: {T: 2, N: 259}
   - {path: cuda/vllm_situ_and_mul_quant.py, name: vllm_cuda_situ_and_mul_quant, sizes: {N: 128}}
   - {path: cuda/vllm_situ_and_mul_quant.py, name: vllm_cuda_situ_and_mul_quant_pipelined}
   - {path: cuda/vllm_soft_cap.py, name: vllm_cuda_soft_cap}
+  - {path: cuda/vllm_soft_cap.py, name: vllm_cuda_soft_cap_odd, sizes: {T: 3, V: 13}}
   - {path: cuda/vllm_rms_norm.py, name: vllm_cuda_rms_norm, matrix: {N: [520, 101]}}
+  - {path: cuda/vllm_rms_norm.py, name: vllm_cuda_rms_norm_strided, sizes: {N: 72, GAP: 8}}
+  - {path: cuda/vllm_rms_norm.py, name: vllm_cuda_rms_norm_unaligned, sizes: {N: 72, GAP: 3}}
   - {path: cuda/vllm_fused_add_rms_norm.py, name: vllm_cuda_fused_add_rms_norm, matrix: {N: [72, 37]}}
+  - path: cuda/vllm_fused_add_rms_norm.py
+    name: vllm_cuda_fused_add_rms_norm_strided
+    sizes: {N: 72, GAP: 8}
   - path: cuda/vllm_rms_norm_fp8_quant.py
     name: vllm_cuda_rms_norm_fp8_quant
     matrix: {RESIDUAL: [false, true]}
+  - path: cuda/vllm_rms_norm_fp8_quant.py
+    name: vllm_cuda_rms_norm_fp8_quant_scalar
+    sizes: {N: 37, RESIDUAL: true}
   - path: cuda/vllm_rotary_embedding.py
     name: vllm_cuda_rotary_embedding
     sizes: {Q: 3, KV: 1, D: 32, ROTARY: 16, POSITIONS: 8}
@@ -95,46 +131,92 @@ tasks:
   - path: cuda/vllm_rotary_embedding_out.py
     name: vllm_cuda_rotary_embedding_out
     matrix: {NEOX: [true, false]}
+  - path: cuda/vllm_rotary_embedding_out.py
+    name: vllm_cuda_rotary_embedding_out_whole_heads
+    sizes: {T: 1, Q: 6, KV: 2, D: 16}
   - path: cuda/vllm_fused_qk_norm_rope.py
     name: vllm_cuda_fused_qk_norm_rope
     sizes: {Q: 3, KV: 2, D: 64, ROTARY: 32, POSITIONS: 8}
     matrix: {PER_WARP: [1, 4]}
+  - path: cuda/vllm_fused_qk_norm_rope.py
+    name: vllm_cuda_fused_qk_norm_rope_whole_heads
+    sizes: {T: 1, Q: 3, KV: 1, D: 64, ROTARY: 64, PER_WARP: 1}
   - path: cuda/vllm_reshape_and_cache.py
     name: vllm_cuda_reshape_and_cache
     sizes: {H: 3, D: 16, PAGE_SIZE: 4}
+  - path: cuda/vllm_reshape_and_cache.py
+    name: vllm_cuda_reshape_and_cache_one_head
+    sizes: {T: 5, H: 1, D: 24, PAGE_SIZE: 3}
   - path: cuda/vllm_reshape_and_cache_flash.py
     name: vllm_cuda_reshape_and_cache_flash
     sizes: {H: 3, D: 20}
+  - path: cuda/vllm_reshape_and_cache_flash.py
+    name: vllm_cuda_reshape_and_cache_flash_vector
+    sizes: {H: 2, D: 16}
   - {path: cuda/vllm_cache_packed_kv.py, name: vllm_cuda_cache_packed_kv, matrix: {DV: [48, 32]}}
+  - path: cuda/vllm_cache_packed_kv.py
+    name: vllm_cuda_cache_packed_kv_many_heads
+    sizes: {T: 2, H: 17, D: 12, DV: 8, PAGE_SIZE: 1}
   - path: cuda/vllm_concat_and_cache_mla.py
     name: vllm_cuda_concat_and_cache_mla
     sizes: {LATENT: 32, ROTARY: 16}
+  - path: cuda/vllm_concat_and_cache_mla.py
+    name: vllm_cuda_concat_and_cache_mla_padded
+    sizes: {LATENT: 8, ROTARY: 20, PADDING: 1}
   - {path: cuda/vllm_mla_rope_and_cache.py, name: vllm_cuda_mla_rope_and_cache}
+  - path: cuda/vllm_mla_rope_and_cache.py
+    name: vllm_cuda_mla_rope_and_cache_neox
+    sizes: {H: 1, NEOX: true}
   - {path: cuda/vllm_concat_mla_q.py, name: vllm_cuda_concat_mla_q}
+  - {path: cuda/vllm_concat_mla_q.py, name: vllm_cuda_concat_mla_q_one_token, sizes: {T: 1, H: 2}}
   - {path: cuda/vllm_gather_cache.py, name: vllm_cuda_cp_gather_cache, sizes: {N: 24}, matrix: {GAP: [0, 8]}}
   - path: cuda/vllm_gather_cache.py
     name: vllm_cuda_gather_cache
     sizes: {OP: gather_and_maybe_dequant_cache}
+  - path: cuda/vllm_gather_cache.py
+    name: vllm_cuda_gather_cache_strided
+    sizes: {OP: gather_and_maybe_dequant_cache, GAP: 8}
   - {path: cuda/vllm_convert_fp8.py, name: vllm_cuda_convert_fp8, matrix: {dtype: [bfloat16, float8_e4m3fn]}}
+  - {path: cuda/vllm_convert_fp8.py, name: vllm_cuda_convert_fp8_wide, sizes: {N: 515}}
   - {path: cuda/vllm_cache_mla_fp8.py, name: vllm_cuda_cache_mla_fp8}
+  - {path: cuda/vllm_cache_mla_fp8.py, name: vllm_cuda_cache_mla_fp8_no_rope, sizes: {ROTARY: 0}}
   - {path: cuda/vllm_cache_indexer_fp8.py, name: vllm_cuda_cache_indexer_fp8}
+  - path: cuda/vllm_cache_indexer_fp8.py
+    name: vllm_cuda_cache_indexer_fp8_any_scale
+    sizes: {FORMAT: float}
   - {path: cuda/vllm_merge_attn_states.py, name: vllm_cuda_merge_attn_states, sizes: {D: 16}}
   - {path: cuda/vllm_merge_attn_states.py, name: vllm_cuda_merge_attn_states_long, sizes: {T: 262145, H: 128}}
+  - {path: cuda/vllm_merge_attn_states_mixed.py, name: vllm_cuda_merge_attn_states_mixed}
   - {path: cuda/vllm_moe_sum.py, name: vllm_cuda_moe_sum, sizes: {N: 24}}
+  - {path: cuda/vllm_moe_sum.py, name: vllm_cuda_moe_sum_scalar, sizes: {K: 3, N: 13}}
   - {path: cuda/vllm_moe_sum_local.py, name: vllm_cuda_moe_sum_local, matrix: {N: [24, 13]}}
+  - {path: cuda/vllm_moe_sum_local.py, name: vllm_cuda_moe_sum_local_unrolled, sizes: {K: 4}}
   - {path: cuda/vllm_moe_align.py, name: vllm_cuda_moe_align}
-  - {path: cuda/vllm_moe_align.py, name: vllm_cuda_moe_align_many_experts, sizes: {T: 40, E: 72}}
+  - {path: cuda/vllm_moe_align_many_experts.py, name: vllm_cuda_moe_align_many_experts}
   - {path: cuda/vllm_batched_moe_align.py, name: vllm_cuda_batched_moe_align, matrix: {ROWS: [10, 256]}}
   - {path: cuda/vllm_topk_softmax.py, name: vllm_cuda_topk_softmax}
   - {path: cuda/vllm_static_fp8_quant.py, name: vllm_cuda_static_fp8_quant, sizes: {N: 48}}
+  - path: cuda/vllm_static_fp8_quant.py
+    name: vllm_cuda_static_fp8_quant_blocks
+    sizes: {T: 4, N: 32, DOWN: 2, ACROSS: 2}
+  - {path: cuda/vllm_static_fp8_quant.py, name: vllm_cuda_static_fp8_quant_columns, sizes: {N: 5, ACROSS: 5}}
   - {path: cuda/vllm_per_token_fp8_quant.py, name: vllm_cuda_per_token_fp8_quant}
+  - path: cuda/vllm_per_token_fp8_quant.py
+    name: vllm_cuda_per_token_fp8_quant_limited
+    sizes: {N: 37, LIMITED: true}
   - {path: cuda/vllm_group_fp8_quant.py, name: vllm_cuda_group_fp8_quant, matrix: {GROUP: [128, 64]}}
+  - {path: cuda/vllm_group_fp8_quant.py, name: vllm_cuda_group_fp8_quant_two_groups, sizes: {T: 2, N: 256}}
   - {path: cuda/vllm_static_int8_quant.py, name: vllm_cuda_static_int8_quant}
+  - {path: cuda/vllm_static_int8_quant.py, name: vllm_cuda_static_int8_quant_odd, sizes: {T: 3, N: 19}}
   - {path: cuda/vllm_dynamic_int8_quant.py, name: vllm_cuda_dynamic_int8_quant, sizes: {N: 40}}
+  - {path: cuda/vllm_dynamic_int8_quant.py, name: vllm_cuda_dynamic_int8_quant_odd, sizes: {T: 3, N: 19}}
   - path: cuda/vllm_vocab_parallel_embedding.py
     name: vllm_cuda_vocab_parallel_embedding
     matrix: {N: [24, 5]}
   - {path: cuda/vllm_repetition_penalties.py, name: vllm_cuda_repetition_penalties, sizes: {V: 50}}
+  - path: cuda/vllm_repetition_penalties.py
+    name: vllm_cuda_repetition_penalties_ragged
+    sizes: {B: 3, V: 101}
 
   # Triton: activations
   - {path: vllm/activations/vllm_sparse_gelu.py}

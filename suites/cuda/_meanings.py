@@ -70,8 +70,21 @@ def expert_blocks(groups, block, room, padding):
     return tuple(torch.tensor(part, dtype=torch.int32) for part in parts)
 
 
-def fp8_tiles(x, least_scale):
-    """Tiles of 128 features in fp8, each under the least power of two that brings it into range."""
+def merged_attention(a, a_lse, b, b_lse):
+    """Attention over two sets of keys, from that over each. A log-sum-exp is [heads, tokens]."""
+    lse = torch.logaddexp(a_lse, b_lse)
+    out = a * (a_lse - lse).exp().T[..., None] + b * (b_lse - lse).exp().T[..., None]
+    return out.to(a.dtype), lse
+
+
+def marked_pages(*shape):
+    """A cache of bytes that are not zero, so that a stray store of zeros shows too."""
+    return torch.full(shape, 0x5A, dtype=torch.uint8)
+
+
+def fp8_tiles(x, least_scale, power_of_two=True):
+    """Tiles of 128 features in fp8, each under the least scale that brings it into range."""
     tiles = x.float().unflatten(-1, (-1, 128))
-    scale = (tiles.abs().amax(-1) / 448).clamp(min=least_scale).log2().ceil().exp2()
+    scale = (tiles.abs().amax(-1) / 448).clamp(min=least_scale)
+    scale = scale.log2().ceil().exp2() if power_of_two else scale
     return (tiles / scale[..., None]).to(FP8).flatten(-2), scale

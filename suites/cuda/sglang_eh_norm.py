@@ -13,5 +13,6 @@ def reference(embedding, state, e_weight, h_weight, eps):
     return torch.cat((rms_norm(embedding, e_weight, eps), rms_norm(state, h_weight, eps)), -1)
 
 
-def inputs(T=2, N=512, dtype=torch.bfloat16):
-    return *(torch.randn(shape, dtype=dtype) for shape in ((T, N), (T, N), (N,), (N,))), 1e-6
+def inputs(T=2, N=512, GAP=0, dtype=torch.bfloat16):
+    embedding, state = (torch.randn(T, N + gap, dtype=dtype)[:, :N] for gap in (GAP, 2 * GAP))
+    return embedding, state, torch.randn(N, dtype=dtype), torch.randn(N, dtype=dtype), 1e-6

@@ -14,6 +14,6 @@ def reference(x, residual, weight, eps):
     x.copy_(rms_norm(residual, weight, eps))
 
 
-def inputs(T=2, N=4096, dtype=torch.bfloat16):
-    x, residual = (torch.randn(T, N, dtype=dtype) for _ in range(2))
+def inputs(T=2, N=4096, GAP=0, dtype=torch.bfloat16):
+    x, residual = (torch.randn(T, N + gap, dtype=dtype)[:, :N] for gap in (GAP, 0))
     return x, residual, torch.randn(N, dtype=dtype), 1e-6

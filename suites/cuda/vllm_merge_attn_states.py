@@ -1,6 +1,7 @@
 """vLLM's merge of attention over a prefix and a suffix. A log-sum-exp is [heads, tokens]."""
 
 import torch
+from _meanings import merged_attention
 from vllm import _custom_ops as ops
 
 
@@ -11,9 +12,7 @@ def kernel(a, a_lse, b, b_lse):
 
 
 def reference(a, a_lse, b, b_lse):
-    lse = torch.logaddexp(a_lse, b_lse)
-    out = a * (a_lse - lse).exp().T[..., None] + b * (b_lse - lse).exp().T[..., None]
-    return out.to(a.dtype), lse
+    return merged_attention(a, a_lse, b, b_lse)
 
 
 def inputs(T=3, H=5, D=128, dtype=torch.bfloat16):

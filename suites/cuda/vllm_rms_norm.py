@@ -14,5 +14,5 @@ def reference(x, weight, eps):
     return rms_norm(x, weight, eps)
 
 
-def inputs(T=2, N=4096, dtype=torch.bfloat16):
-    return torch.randn(T, N, dtype=dtype), torch.randn(N, dtype=dtype), 1e-6
+def inputs(T=2, N=4096, GAP=0, dtype=torch.bfloat16):
+    return torch.randn(T, N + GAP, dtype=dtype)[:, :N], torch.randn(N, dtype=dtype), 1e-6

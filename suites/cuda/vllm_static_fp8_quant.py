@@ -1,4 +1,4 @@
-"""vLLM's quantisation to fp8 with a given scale."""
+"""vLLM's quantisation to fp8 with a given scale for each block of rows and columns."""
 
 import torch
 
@@ -15,8 +15,10 @@ def kernel(x, scale):
 
 def reference(x, scale):
     limit = torch.finfo(FP8).max
+    rows, columns = (n // blocks for n, blocks in zip(x.shape, scale.shape, strict=True))
+    scale = scale.repeat_interleave(rows, 0).repeat_interleave(columns, 1)
     return (x.float() / scale).clamp(-limit, limit).to(FP8)
 
 
-def inputs(T=2, N=1024, dtype=torch.bfloat16):
-    return torch.randn(T, N, dtype=dtype), floats(1, low=1e-3, high=1e3)
+def inputs(T=2, N=1024, DOWN=1, ACROSS=1, dtype=torch.bfloat16):
+    return torch.randn(T, N, dtype=dtype), floats((DOWN, ACROSS), low=1e-3, high=1e3)
