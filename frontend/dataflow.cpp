@@ -193,6 +193,10 @@ std::set<const Operation*> private_loads(const mlir::Module& module) {
     for (NodeId steered : nodes[id].steers) sources[steered].push_back(id);
     if (is_tile(*nodes[id].type)) work.push_back(id);
   }
+  // Every warp also makes each load of a scalar, and could stray out of bounds on a value that the first never sees.
+  for (NodeId id = 0; id < nodes.size(); ++id) {
+    if (nodes[id].name == "tt.load") std::ranges::copy(sources[id], std::back_inserter(work));
+  }
   std::vector<bool> spreads(nodes.size());
   while (!work.empty()) {
     const NodeId id = work.back();

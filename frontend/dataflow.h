@@ -42,7 +42,8 @@ Dataflow dataflow(const mlir::Module& module);
 // Whether a value has several elements, or points to a block of them.
 bool is_tile(const mlir::Type& type);
 
-// The loads of a scalar that no tile depends on, by its value or by a branch or loop. Only one thread's copy matters.
+// The loads of a scalar that no tile or load depends on, by its value or by a branch or loop. Only one thread's copy
+// matters.
 std::set<const mlir::Operation*> private_loads(const mlir::Module& module);
 
 }  // namespace lark::frontend::triton

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <span>
+#include <utility>
 
 #include "frontend/dataflow.h"
 #include "frontend/translate.h"
@@ -187,8 +188,12 @@ class Reader {
     const std::vector<Value> passed = operands(site, 1);
     const auto middle =
         passed.begin() + std::clamp<std::int64_t>(site.op.integers("operandSegmentSizes").at(1), 0, std::ssize(passed));
+    Phases& phases = site.out.launch.phases;
+    const std::size_t before = phases.now;
     const Written on_true = jump(site, region, 0, {passed.begin(), middle}, frame, site.out.inner(), false);
+    const std::size_t after_true = std::exchange(phases.now, before);
     const Written on_false = jump(site, region, 1, {middle, passed.end()}, frame, site.out.inner(), false);
+    phases.join(after_true);
     site.out.statement(
         text::list({"if", text::place(site.place), std::to_string(condition), on_true.text, on_false.text}),
         site.place);
@@ -250,16 +255,26 @@ class Reader {
 
   void branch(const Site& site, Frame& frame) {
     const Var condition = site.var(0);
+    Phases& phases = site.out.launch.phases;
+    const std::size_t before = phases.now;
     const Written on_true = inner_region(site, 0, frame, 1);
+    const std::size_t after_true = std::exchange(phases.now, before);
     const Written on_false = inner_region(site, 1, frame, 1);
+    phases.join(after_true);
     finish_statement(site, {"if", text::place(site.place), std::to_string(condition), on_true.text, on_false.text});
     keep_allocations(site, on_true.yielded, on_false.yielded);
   }
 
   void while_loop(const Site& site, Frame& frame) {
-    finish_statement(
-        site, {"while", text::place(site.place), text::numbers(merged(operands(site))),
-               inner_region(site, 0, frame, kAssumedTrips).text, inner_region(site, 1, frame, kAssumedTrips).text});
+    const std::vector<Var> initial = merged(operands(site));
+    Phases& phases = site.out.launch.phases;
+    const std::size_t before = phases.now;
+    const Written test = inner_region(site, 0, frame, kAssumedTrips);
+    const std::size_t after_test = phases.now;
+    const Written body = inner_region(site, 1, frame, kAssumedTrips);
+    phases.join(before);
+    phases.now = after_test;
+    finish_statement(site, {"while", text::place(site.place), text::numbers(initial), test.text, body.text});
   }
 
   void for_loop(const Site& site, const Operation* previous, Frame& frame) {
@@ -286,10 +301,13 @@ class Reader {
     };
     std::vector<Touch>& touches = site.out.launch.touches;
     const std::size_t earlier = touches.size();
-    const Written body = inner_region(site, 0, frame, trips, on_entry);
-    for (std::size_t i = 0; i < std::min(initial.size(), body.yielded.size()); ++i) {
-      if (initial[i].alloc == body.yielded[i].alloc) continue;
+    const std::size_t before = site.out.launch.phases.now;
+    Written body = inner_region(site, 0, frame, trips, on_entry);
+    site.out.launch.phases.join(before);
+    // The body was read as if each pointer stayed in its allocation. If one moves, it may take any other along.
+    if (!std::ranges::equal(initial, body.yielded, {}, &Value::alloc, &Value::alloc)) {
       for (Touch& touch : std::span(touches).subspan(earlier)) touch.alloc.reset();
+      for (Value& value : body.yielded) value.alloc.reset();
     }
     mark_prefetched(site.op, std::span(touches).subspan(earlier), site.out.launch.repeated_loads);
     finish_statement(
@@ -347,14 +365,15 @@ std::string read_body(const nlohmann::json& step, LaunchState& state) {
   return Reader(kernel.module).read(body, body[0], frame, out, true).text;
 }
 
-// The loads of a scalar that several warps use, from a tensor that the kernel may also store to.
+// The loads of a scalar that several warps use, from a tensor that the kernel may store to with no barrier between.
 std::set<const Operation*> shared_scalars(const LaunchState& state) {
-  std::set<std::optional<std::int64_t>> stored;
+  std::map<std::size_t, std::set<std::optional<std::int64_t>>> stored_in;
   for (const Touch& touch : state.touches) {
-    if (touch.writes) stored.insert(touch.alloc);
+    if (touch.writes) stored_in[state.phases.root(touch.phase)].insert(touch.alloc);
   }
   std::set<const Operation*> loads;
   for (const Touch& touch : state.touches) {
+    const auto& stored = stored_in[state.phases.root(touch.phase)];
     const bool may_change =
         touch.alloc ? stored.contains(touch.alloc) || stored.contains(std::nullopt) : !stored.empty();
     if (!touch.writes && may_change && !is_tile(state.kernel.module.types[touch.op->results.at(0)]))

@@ -108,11 +108,14 @@ bool read_guarded(const Site& site) {
   const bool is_and = site.op.name == "arith.andi";
   if (site.result_type().width != 1 || (!is_and && site.op.name != "arith.ori")) return false;
   if (!site.value(0).unfilled && !site.value(1).unfilled) return false;
-  const std::size_t guard = site.value(1).unfilled ? 0 : 1;
+  const bool second_guards =
+      !site.value(1).unfilled || (site.value(0).unfilled && site.value(1).guarded && !site.value(0).guarded);
+  const std::size_t guard = second_guards ? 1 : 0;
   const Var other = site.var(1 - guard);
   const Var decided = site.constant(site.result_type().shape, integer_text(1, is_and ? 0 : 1));
-  site.define(
-      {{site.emit("select", {site.var(guard), is_and ? other : decided, is_and ? decided : other})}, Value::kComputed});
+  site.define({.vars = {site.emit("select", {site.var(guard), is_and ? other : decided, is_and ? decided : other})},
+               .origin = Value::kComputed,
+               .guarded = !site.value(guard).unfilled || site.value(guard).guarded});
   return true;
 }
 

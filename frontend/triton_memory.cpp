@@ -50,7 +50,7 @@ std::pair<Var, Var> open_block(const Site& site) {
 
 void define_loaded(const Site& site, const std::string& op, const std::vector<Var>& operands) {
   std::vector<Touch>& touches = site.out.launch.touches;
-  touches.push_back({site.value(0).alloc, false, false, &site.op});
+  touches.push_back({site.value(0).alloc, false, false, &site.op, site.out.launch.phases.now});
   Var loaded = site.emit(op, operands);
   if (site.out.launch.repeated_loads.contains(&site.op)) {
     // The select makes whatever waits for one of the two loads wait for both.
@@ -88,7 +88,7 @@ void read_load(const Site& site) {
 }
 
 void write(const Site& site, const std::string& op, const std::vector<Var>& operands) {
-  site.out.launch.touches.push_back({site.value(0).alloc, true});
+  site.out.launch.touches.push_back({site.value(0).alloc, true, false, &site.op, site.out.launch.phases.now});
   site.out.emit(site.place, op, operands, 0, static_cast<double>(element_count(site.type(1).shape)));
 }
 
@@ -160,7 +160,10 @@ void add_memory(OpTable& table) {
 
   table["tt.get_program_id"] = grid_query("program_id");
   table["tt.get_num_programs"] = grid_query("num_programs");
-  table["gpu.barrier"] = {[](const Site& site) { site.check("barrier", {}); }};
+  table["gpu.barrier"] = {[](const Site& site) {
+    site.check("barrier", {});
+    site.out.launch.phases.barrier();
+  }};
   table["tt.print"] = {[](const Site&) {}, {"hex", "isSigned", "prefix"}};
   table["tt.assert"] = {[](const Site& site) { require(site, "device_assert fails: " + site.op.string("message")); },
                         {"message"}};

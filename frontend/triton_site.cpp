@@ -1,6 +1,8 @@
 // Writes the statements of a region, and numbers its variables.
 #include "frontend/triton_site.h"
 
+#include <algorithm>
+
 #include "frontend/translate.h"
 
 namespace lark::frontend::triton {
@@ -16,6 +18,22 @@ const Shape& shape_of(const Site& site) {
 }
 
 }  // namespace
+
+void Phases::barrier() {
+  now = parents_.size();
+  parents_.push_back(now);
+}
+
+void Phases::join(std::size_t other) {
+  const std::size_t a = root(now);
+  const std::size_t b = root(other);
+  parents_[std::max(a, b)] = std::min(a, b);
+}
+
+std::size_t Phases::root(std::size_t phase) const {
+  while (parents_[phase] != phase) phase = parents_[phase];
+  return phase;
+}
 
 std::vector<Value> RegionWriter::declare(const std::vector<mlir::ValueId>& values) {
   std::vector<Value> declared(values.size());

@@ -40,6 +40,7 @@ struct Value {
   std::optional<std::size_t> load = std::nullopt;    // Which of the launch's `touches` it is the result of.
   bool unfilled = false;                             // It is computed from a masked load with no fill.
   std::optional<bool> is_zero = std::nullopt;        // Known of constants, and of the pointers that are arguments.
+  bool guarded = false;                              // It is a test whose unfilled lanes a mask may have decided.
 };
 
 // A load or a store in the kernel's text.
@@ -48,6 +49,21 @@ struct Touch {
   bool writes;
   bool feeds_dot = false;
   const mlir::Operation* op = nullptr;
+  std::size_t phase = 0;
+};
+
+// Numbers the stretches of a kernel's text between barriers. Those that may run with no barrier between have one root.
+class Phases {
+ public:
+  std::size_t now = 0;
+
+  void barrier();
+  // The paths through `other` and through the present stretch meet.
+  void join(std::size_t other);
+  std::size_t root(std::size_t phase) const;
+
+ private:
+  std::vector<std::size_t> parents_ = {0};
 };
 
 // Thrown for an operation with no semantics. Its region ends there, in a statement that fails if it is reached.
@@ -65,6 +81,7 @@ struct LaunchState {
   double cost = 0;  // Of one program.
   std::size_t statements = 0;
   std::vector<Touch> touches = {};
+  Phases phases = {};
   std::set<const mlir::Operation*> repeated_loads = {};  // The loads that are made twice: see `read_launch`.
 };
 
