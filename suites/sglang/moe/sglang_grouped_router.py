@@ -1,4 +1,4 @@
-"""DeepSeek's router in groups. Safety only: sglang_sigmoid_router has this kernel's reference."""
+"""DeepSeek's router in groups. Safety only: no reference is written for the choice of groups."""
 
 import torch
 from sglang.kernels.ops.moe.moe_fused_gate import moe_fused_gate

@@ -1,4 +1,4 @@
-"""The copy of scales into the column-major layout that TMA needs."""
+"""The copy of scales for TMA. Its values are compared, and its column-major strides are not."""
 
 import torch
 from sglang.kernels.ops.moe.ep_moe_kernels import tma_align_input_scale
