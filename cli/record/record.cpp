@@ -72,7 +72,7 @@ void tell_counts(record::Spool& spool, const std::string& kind, const std::strin
   }
 }
 
-void write_tasks(record::Spool& spool, record::RecordedSuite& suite, const RecordArguments& arguments) {
+void write_tasks(record::Spool& spool, record::RecordedSuite& suite, const RecordArguments& arguments, int status) {
   std::size_t seen = 0;
   for (const char* kind : {"recorded", "repeated", "limited", "skipped"}) seen += spool.total(kind);
   std::map<std::pair<std::string, std::string>, int> kernels;
@@ -96,6 +96,7 @@ void write_tasks(record::Spool& spool, record::RecordedSuite& suite, const Recor
     tell_of_recording(fmt::format("the program uses {}, whose launches cannot be seen", name));
   }
   if (seen == 0 && spool.tasks.empty()) {
+    if (status != 0) return tell_of_recording(fmt::format("no launch was seen; the command ended with {}", status));
     return tell_of_recording("no launch was seen; a Python must keep PYTHONPATH, and run without -E, -I and -S");
   }
   tell_of_recording(fmt::format("{} gave {} for {}{}{}", launches(seen), count_of(added + known, "task"),
@@ -125,7 +126,7 @@ int record_launches(const Config& config, const RecordArguments& arguments) {
   record::Spool spool = record::read_spool(spool_folder.path());
   fs::create_directories(folder);  // the program may have tidied up
   record::RecordedSuite suite(config, folder, libraries);
-  write_tasks(spool, suite, arguments);
+  write_tasks(spool, suite, arguments, status);
   return status;
 }
 

@@ -50,7 +50,7 @@ def test_the_commands_status_and_environment_are_its_own(lark, tmp_path):
     env = {"PYTHONPATH": str(tmp_path), "CCACHE_MAXSIZE": ""}
     done = lark.run("record", "--out", tmp_path / "out", "--", "sh", "-c", script, env=env)
     assert (done.status, done.stdout) == (128 + 15, "theirs\nunset\n")
-    assert "no launch was seen" in done.stderr
+    assert "no launch was seen; the command ended with 143" in done.stderr
     assert not list((tmp_path / "out").iterdir())
 
 
@@ -130,6 +130,47 @@ def test_a_projects_tests_are_recorded_without_its_dependencies(lark, tmp_path):
     assert (done.status, "2 passed" in done.stdout) == (0, True), done.stdout + done.stderr
     assert "1 launch of _scale not recorded" in done.stderr
     assert "3 launches gave 2 tasks" in done.stderr
+
+
+@pytest.mark.long
+def test_a_program_that_times_and_trains_is_recorded(lark, tmp_path):
+    (script := tmp_path / "training.py").write_text(
+        "import torch, triton\n"
+        "from tinylib import ops\n"
+        "def run(n): return ops.scale(torch.ones(n, device='cuda'), 2.0)\n"
+        "_, _ = triton.testing.do_bench(lambda: run(1), quantiles=[0.2, 0.8])\n"
+        "assert triton.testing.do_bench_cudagraph(lambda: run(2), rep=5) > 0\n"
+        "assert torch.cuda.Event().elapsed_time(torch.cuda.Event()) > 0\n"
+        "torch.cuda.reset_peak_memory_stats()\n"
+        "class Twice(torch.autograd.Function):\n"
+        "    @staticmethod\n"
+        "    def forward(ctx, x): return 2 * x\n"
+        "    @staticmethod\n"
+        "    def backward(ctx, grad):\n"
+        "        assert grad.is_cuda\n"
+        "        return run(3)\n"
+        "x = torch.ones(3, device='cuda', requires_grad=True)\n"
+        "Twice.apply(x).sum().backward()\n"
+        "assert x.grad.tolist() == [2, 2, 2]\n"
+    )
+    done = lark.run("record", "--out", tmp_path / "t", "--library", LIBRARY, "--", "python", script)
+    assert done.status == 0, done.stderr
+    assert "3 launches gave 3 tasks" in done.stderr
+
+
+@pytest.mark.long
+def test_the_stand_in_loads_through_a_descriptor(lark, tmp_path):
+    (script := tmp_path / "copying.py").write_text(
+        "import torch, triton\n"
+        "from triton.tools.tensor_descriptor import TensorDescriptor\n"
+        "@triton.jit\n"
+        "def copy(a, b): b.store([0, 0], a.load([0, 0]))\n"
+        "pair = torch.randn(16, 16), torch.zeros(16, 16)\n"
+        "copy[(1,)](*(TensorDescriptor.from_tensor(t, [16, 16]) for t in pair))\n"
+        "assert torch.equal(*pair)\n"
+    )
+    done = lark.run("record", "--out", tmp_path / "tasks", "--", "python", script)
+    assert done.status == 0, done.stderr
 
 
 @pytest.mark.long

@@ -52,7 +52,9 @@ def _operand(value: Any) -> Any:
 def _route_accesses(builder: InterpreterBuilder, translate: Translate, junk: float) -> None:
     native = interpreter._interpreter
 
-    def load(pointers: TensorHandle, mask: TensorHandle, other: Any, *hints: Any) -> TensorHandle:
+    def load(
+        pointers: TensorHandle, mask: TensorHandle, other: Any, *hints: Any, **named: Any
+    ) -> TensorHandle:
         dtype = pointers.get_element_ty()
         held = numpy.dtype(interpreter._get_np_dtype(dtype))
         unset = junk if held.kind == "f" else junk_for(junk, torch.int64)

@@ -63,6 +63,17 @@ class GpuMode(TorchFunctionMode):
         super().__init__()
         self._misled: tuple[str, str] | None = None
 
+    def follow_into_backward(self) -> None:
+        """A mode is off within a call that it handles, and `backward()` calls the program again."""
+        node = torch.autograd.function.BackwardCFunction
+        apply = node.apply
+
+        def apply_on_gpu(*args: Any) -> Any:
+            with self:
+                return apply(*args)
+
+        node.apply = apply_on_gpu
+
     def mislead(self, kernel: str) -> None:
         self._misled = self._misled if self.misled_by() else (kernel, _current_test())
 

@@ -16,6 +16,7 @@ from triton.runtime.jit import JITFunction
 from lark_record import NotRecorded
 from lark_record.launch import Launch
 from lark_record.spool import Spool
+from lark_record.stand_in import measuring
 from lark_record.stand_in.devices import GpuMode, culprit, spoil
 from lark_record.stand_in.interpreter import Interpreter, TooSlow
 from lark_record.task import Task
@@ -55,6 +56,7 @@ class Machine:
         cuda.install(device)
         gpu.show(device)
         hooks.install_driver(device)
+        measuring.install()
         for library in spool.settings["libraries"]:
             build = LibraryBuild(tuple(library["flags"]), tuple(library["sources"]))
             self.load_on_demand(library["root"], build)
@@ -64,6 +66,7 @@ class Machine:
             kind.run = lambda kernel, /, *args, **kwargs: self._run(kernel, *args, **kwargs)
         self._mode = GpuMode()
         self._mode.__enter__()
+        self._mode.follow_into_backward()
 
     @cached_property
     def _interpreter(self) -> Interpreter:
