@@ -16,6 +16,20 @@ bool names_repository(const std::string& text) {
   return text.starts_with("git+") || text.starts_with("git@") || (scheme < text.find('=') && scheme < text.find('/'));
 }
 
+bool is_bare_repository(const fs::path& folder) {
+  std::error_code unreadable;
+  return fs::is_regular_file(folder / "HEAD", unreadable) && fs::is_directory(folder / "objects", unreadable) &&
+         fs::is_directory(folder / "refs", unreadable);
+}
+
+// What was probably meant by a word that names no library.
+std::string hint_for_library(const std::string& word) {
+  std::error_code unreadable;
+  if (fs::exists(word, unreadable)) return "; it is a file, so name the folder of its package";
+  if (word.empty() || word.find_first_of("/\\.:@<>=~ ") != std::string::npos) return "";
+  return fmt::format("; a release needs its version, as in {}==1.2.3", word);
+}
+
 // The ref follows the last `@` of the path, so that one in the host's part stays.
 void read_repository(std::string text, Library& library) {
   if (text.starts_with("git+")) text.erase(0, 4);
@@ -76,7 +90,9 @@ Library parse_library(const std::string& text) {
     library.name = trim(rest.substr(0, equals));
     rest.erase(0, equals + 1);
   }
-  if (fs::is_directory(rest, unreadable)) {
+  if (is_bare_repository(rest)) {
+    library.git = fs::canonical(rest);
+  } else if (fs::is_directory(rest, unreadable)) {
     library.checkout = fs::canonical(rest);
   } else if (names_repository(rest)) {
     read_repository(rest, library);
@@ -88,8 +104,8 @@ Library parse_library(const std::string& text) {
     }
     if (library.name.empty()) library.name = library.pypi;
   } else {
-    throw InputError(fmt::format("'{}' is not a folder, nor a release as NAME==VERSION, nor git+URL@REF",
-                                 without_credentials(rest)));
+    throw InputError(fmt::format("'{}' is not a folder, nor a release as NAME==VERSION, nor git+URL@REF{}",
+                                 without_credentials(rest), hint_for_library(rest)));
   }
   return library;
 }

@@ -181,6 +181,9 @@ class SuiteReader {
   // What the suite may set for all tasks, and a task for itself.
   void read_settings(Fields fields, TaskEntry& task) const {
     if (const auto library = fields.find("library"); library != fields.end()) {
+      if (library->second.is_mapping()) {
+        library->second.fail("`library` takes a name; describe the library as `libraries: {NAME: {...}}`");
+      }
       task.library = named_library(library->second);
       task.required = required_.at(task.library->name);
     }

@@ -55,7 +55,11 @@ std::string lost_kernels(const TaskRecord& was, const TaskRecord& now) {
   if (is_elsewhere || (now.verdict == "unknown" && now.kernels.empty())) return "";
   std::vector<std::string> lost;
   std::ranges::set_difference(was.kernels, now.kernels, std::back_inserter(lost));
-  return lost.empty() ? "" : fmt::format("no longer launches {}", fmt::join(lost, ", "));
+  if (lost.empty()) return "";
+  std::vector<std::string> gained;
+  std::ranges::set_difference(now.kernels, was.kernels, std::back_inserter(gained));
+  return fmt::format("no longer launches {}{}{}", fmt::join(lost, ", "), gained.empty() ? "" : ", and now launches ",
+                     fmt::join(gained, ", "));
 }
 
 // All but new findings. `is_waived` excuses the verdict, and nothing else.

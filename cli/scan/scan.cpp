@@ -80,9 +80,22 @@ void warn_of_other_source(const scan::Subject& subject, const Json& used) {
   }
 }
 
+// A name alone, such as `vllm`, stands for LARK's suite of that name, unless there is such a path.
+ScanArguments with_shipped_suite(const Config& config, ScanArguments arguments) {
+  const fs::path suite = config.home / "suites" / (lowercase(arguments.library) + ".yaml");
+  std::error_code unreadable;
+  if (arguments.library.find('/') == std::string::npos && !fs::exists(arguments.library, unreadable) &&
+      fs::is_regular_file(suite, unreadable)) {
+    tell_of_scan(fmt::format("taking '{}' as {}", arguments.library, suite.string()));
+    arguments.library = suite;
+  }
+  return arguments;
+}
+
 }  // namespace
 
-int scan_library(const Config& config, const ScanArguments& arguments) {
+int scan_library(const Config& config, const ScanArguments& given) {
+  const ScanArguments arguments = with_shipped_suite(config, given);
   Json saved = Json::array();
   for (const std::string& file : arguments.results) {
     const Json document = read_results(file);

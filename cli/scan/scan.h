@@ -18,6 +18,6 @@ struct ScanArguments {
 };
 
 // Returns the exit status. Throws InputError for wrong usage.
-int scan_library(const Config& config, const ScanArguments& arguments);
+int scan_library(const Config& config, const ScanArguments& given);
 
 }  // namespace lark

@@ -283,3 +283,30 @@ def test_a_missing_library_is_named(lark, tmp_path):
     done = lark.run("scan", tmp_path / "missing")
     assert done.status == 2
     assert "missing" in done.stderr
+
+
+def test_a_near_miss_for_a_library_gets_a_hint(lark, tmp_path):
+    (tmp_path / "ops.py").touch()
+    (tmp_path / "suite.yaml").write_text("tasks: [ops.py]\nlibrary: {path: .}\n")
+    hints = {"mylib": "mylib==1.2.3", "ops.py": "it is a file", "suite.yaml": "libraries: {NAME:"}
+    for word, hint in hints.items():
+        done = lark.run("scan", word, cwd=tmp_path)
+        assert (done.status, hint in done.stderr) == (2, True), done.stderr
+
+
+def test_a_bare_repository_is_read_at_its_head(lark, tmp_path):
+    (work := tmp_path / "work").mkdir()
+    (work / "ops.py").write_text(TRITON + KERNEL.format("fill"))
+    git = ("git", "-C", work, "-c", "user.name=a", "-c", "user.email=a@example.com")
+    for command in ("init", "add .", "commit -m one", "clone --bare . ../lib.git"):
+        subprocess.run([*git, *command.split()], check=True, capture_output=True)
+    env = {"LARK_CACHE_DIR": str(tmp_path / "cache")}
+    done = lark.run("scan", tmp_path / "lib.git", "--json", env=env)
+    assert found(json.loads(done.stdout)["coverage"][0]) == {"fill": "triton"}
+
+
+@pytest.mark.long
+def test_a_name_alone_is_the_shipped_suite(lark, tmp_path):
+    done = lark.run("scan", "vllm", "--no-capture", "--json", cwd=tmp_path)
+    (coverage, *_) = json.loads(done.stdout)["coverage"]
+    assert (coverage["library"], coverage["totals"]["kernels"] > 1000) == ("vllm", True)
