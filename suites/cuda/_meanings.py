@@ -77,6 +77,12 @@ def merged_attention(a, a_lse, b, b_lse):
     return out.to(a.dtype), lse
 
 
+def spaced_rows(count, width, gap, dtype):
+    """Random rows with `gap` elements between them. With none, the tensor is no view."""
+    rows = torch.randn(count, width + gap, dtype=dtype)
+    return rows[:, :width] if gap else rows
+
+
 def marked_pages(*shape):
     """A cache of bytes that are not zero, so that a stray store of zeros shows too."""
     return torch.full(shape, 0x5A, dtype=torch.uint8)

@@ -1,7 +1,7 @@
 """SGLang's input to multi-token prediction: the RMSNorms of an embedding and a state, joined."""
 
 import torch
-from _meanings import rms_norm
+from _meanings import rms_norm, spaced_rows
 from sglang.kernels.ops.layernorm.fused_eh_norm import fused_eh_norm
 
 
@@ -14,5 +14,5 @@ def reference(embedding, state, e_weight, h_weight, eps):
 
 
 def inputs(T=2, N=512, GAP=0, dtype=torch.bfloat16):
-    embedding, state = (torch.randn(T, N + gap, dtype=dtype)[:, :N] for gap in (GAP, 2 * GAP))
+    embedding, state = (spaced_rows(T, N, gap, dtype) for gap in (GAP, 2 * GAP))
     return embedding, state, torch.randn(N, dtype=dtype), torch.randn(N, dtype=dtype), 1e-6

@@ -1,7 +1,7 @@
 """SGLang's residual add and RMSNorm, both in place, from its JIT kernels."""
 
 import torch
-from _meanings import rms_norm
+from _meanings import rms_norm, spaced_rows
 from sglang.kernels.ops.layernorm.norm import fused_add_rmsnorm
 
 
@@ -15,5 +15,5 @@ def reference(x, residual, weight, eps):
 
 
 def inputs(T=2, N=4096, GAP=0, dtype=torch.bfloat16):
-    x, residual = (torch.randn(T, N + gap, dtype=dtype)[:, :N] for gap in (GAP, 0))
+    x, residual = (spaced_rows(T, N, gap, dtype) for gap in (GAP, 0))
     return x, residual, torch.randn(N, dtype=dtype), 1e-6

@@ -1,7 +1,7 @@
 """SGLang's RMSNorm, from its JIT kernels."""
 
 import torch
-from _meanings import rms_norm
+from _meanings import rms_norm, spaced_rows
 from sglang.kernels.ops.layernorm.norm import rmsnorm
 
 
@@ -16,4 +16,4 @@ def reference(x, weight, eps):
 
 
 def inputs(T=2, N=4096, GAP=0, dtype=torch.bfloat16):
-    return torch.randn(T, N + GAP, dtype=dtype)[:, :N], torch.randn(N, dtype=dtype), 1e-6
+    return spaced_rows(T, N, GAP, dtype), torch.randn(N, dtype=dtype), 1e-6

@@ -1,7 +1,7 @@
 """vLLM's RMSNorm, which sums a row with cub."""
 
 import torch
-from _meanings import rms_norm
+from _meanings import rms_norm, spaced_rows
 
 
 def kernel(x, weight, eps):
@@ -15,4 +15,4 @@ def reference(x, weight, eps):
 
 
 def inputs(T=2, N=4096, GAP=0, dtype=torch.bfloat16):
-    return torch.randn(T, N + GAP, dtype=dtype)[:, :N], torch.randn(N, dtype=dtype), 1e-6
+    return spaced_rows(T, N, GAP, dtype), torch.randn(N, dtype=dtype), 1e-6
