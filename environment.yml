@@ -53,6 +53,7 @@ dependencies:
   - mcp=1.28.1
   - selenium=4.51.0
   - jsonschema=4.26.0
+  - markdown-it-py=4.2.0
   - ruff=0.16.9
   - mypy=1.20.0
   - clang-tools=22.1.0
