@@ -56,6 +56,9 @@ tasks:
   - {path: cuda/sglang_silu_and_mul.py, name: sglang_cuda_silu_and_mul, sizes: {N: 72}}
   - {path: cuda/sglang_silu_and_mul.py, name: sglang_cuda_silu_and_mul_two_blocks, sizes: {T: 3, N: 688}}
   - {path: cuda/sglang_moe_activation.py, name: sglang_cuda_moe_activation}
+  - path: cuda/sglang_moe_activation.py
+    name: sglang_cuda_moe_activation_two_blocks
+    sizes: {N: 352}
   - {path: cuda/sglang_rmsnorm.py, name: sglang_cuda_rmsnorm, sizes: {T: 3, N: 1040}}
   - {path: cuda/sglang_rmsnorm.py, name: sglang_cuda_rmsnorm_strided, sizes: {T: 2, N: 1040, GAP: 16}}
   - {path: cuda/sglang_fused_add_rmsnorm.py, name: sglang_cuda_fused_add_rmsnorm, sizes: {T: 3, N: 96}}
@@ -67,6 +70,9 @@ tasks:
     sizes: {Q: 3, KV: 1, T: 1}
     matrix: {D: [64, 128, 512]}
   - {path: cuda/sglang_qknorm.py, name: sglang_cuda_qknorm_odd_rows, sizes: {Q: 2, KV: 1, T: 1}}
+  - path: cuda/sglang_qknorm.py
+    name: sglang_cuda_qknorm_strided
+    sizes: {T: 2, Q: 2, KV: 1, D: 64, GAP: 1}
   - {path: cuda/sglang_eh_norm.py, name: sglang_cuda_eh_norm}
   - {path: cuda/sglang_eh_norm.py, name: sglang_cuda_eh_norm_strided, sizes: {GAP: 16}}
   - path: cuda/sglang_grouped_gemma_rmsnorm.py
@@ -99,6 +105,7 @@ tasks:
   - path: cuda/sglang_topk_sum.py
     name: sglang_cuda_topk_sum_one_expert
     sizes: {T: 2, K: 1, N: 8, MASKED: true}
+  - {path: cuda/sglang_topk_sum.py, name: sglang_cuda_topk_sum_wide, sizes: {T: 1, K: 2, N: 2056}}
   - {path: cuda/sglang_moe_combine.py, name: sglang_cuda_moe_combine}
   - {path: cuda/sglang_moe_combine.py, name: sglang_cuda_moe_combine_narrow, sizes: {T: 3, N: 7}}
   - {path: cuda/sglang_hadamard.py, name: sglang_cuda_hadamard}
@@ -117,13 +124,18 @@ tasks:
 
   # Activations
   - quickstart/sglang_gelu_and_mul.py
+  - {path: quickstart/sglang_gelu_and_mul.py, sizes: {T: 2, D: 64, dtype: float32}}
   - {path: ranges/sglang_swiglu_oai.py, sizes: {D: 200}, search: {T: 1..131072, D: 3072}}
+  - {path: ranges/sglang_swiglu_oai.py, sizes: {T: 1, D: 260, LIMIT: 0.0}}
   - {path: ranges/sglang_softcap.py, sizes: {V: 600}, search: {T: 1..16384, V: 256000}}
+  - {path: sglang/activations/sglang_softcap_to_fp32.py, matrix: {CAP: [30.0, 0.0]}}
   - {path: sglang/activations/sglang_softcap_gathered.py, matrix: {CAP: [30.0, 0.0]}}
   - path: sglang/activations/sglang_sigmoid_mul.py
     sizes: {IN_PLACE: true}
     search: {T: 1..131072, H: 32, D: 256}
+  - {path: sglang/activations/sglang_sigmoid_mul.py, sizes: {T: 1, D: 344}}
   - sglang/activations/sglang_sigmoid_row_gate.py
+  - {path: sglang/activations/sglang_sigmoid_row_gate.py, sizes: {T: 3, N: 64}}
   - {path: sglang/activations/sglang_shared_expert_gate.py, matrix: {ADD: [true, false]}}
   - sglang/activations/sglang_expert_act_and_mul.py
   - path: sglang/activations/sglang_expert_act_and_mul.py
@@ -135,11 +147,15 @@ tasks:
   - sglang/activations/sglang_masked_silu_and_mul.py
   - {path: sglang/activations/sglang_masked_silu_and_mul.py, sizes: {E: 4, ROWS: 34, D: 4}}
   - sglang/activations/sglang_masked_relu2.py
+  - {path: sglang/activations/sglang_masked_relu2.py, sizes: {ROWS: 66, D: 4}}
 
   # Norms
   - {path: quickstart/sglang_rms_norm.py, sizes: {N: 200}, search: {T: 1..131072, N: 8192}}
+  - {path: quickstart/sglang_rms_norm.py, sizes: {T: 3, N: 64, dtype: float32}}
   - {path: ranges/sglang_dual_rms_norm.py, sizes: {N: 72}}
+  - {path: ranges/sglang_dual_rms_norm.py, sizes: {T: 3, N: 32, dtype: float32}}
   - {path: ranges/sglang_rms_norm_residual.py, sizes: {N: 200}}
+  - {path: ranges/sglang_rms_norm_residual.py, sizes: {T: 3, N: 32, GAP: 5}}
   - sglang/norms/sglang_dual_rms_norm_residual.py
   - {path: sglang/norms/sglang_qkv_rms_norm.py, search: {T: 1..131072, QH: 32, KH: 16, D: 256}}
   - {path: sglang/norms/sglang_qkv_rms_norm.py, sizes: {T: 257, QH: 1, D: 2}}
@@ -167,23 +183,39 @@ tasks:
 
   # KV caches and their allocators
   - quickstart/sglang_cache_store.py
+  - sglang/cache/sglang_window_store.py
   - sglang/cache/sglang_alloc_extend.py
+  - {path: sglang/cache/sglang_alloc_extend.py, sizes: {PAGE: 1}}
   - {path: sglang/cache/sglang_alloc_decode.py, matrix: {B: [9, 260]}}
   - {path: sglang/cache/sglang_free_window_pages.py, matrix: {PAGE: [4, 6]}}
   - {path: sglang/cache/sglang_last_slot.py, matrix: {SAFE: [false, true]}}
+  - path: sglang/cache/sglang_last_slot.py
+    sizes: {B: 7, dtype: int32}
+    matrix: {SAFE: [false, true]}
   - {path: sglang/cache/sglang_kv_indices.py, matrix: {BLOCKS: [1, 3]}}
   - sglang/cache/sglang_prefix_chunk_indices.py
+  - {path: sglang/cache/sglang_prefix_chunk_indices.py, sizes: {LONG: 512}}
   - sglang/cache/sglang_flashmla_pages.py
+  - {path: sglang/cache/sglang_flashmla_pages.py, sizes: {LONG: 4100, PAGE: 32}}
   - {path: sglang/cache/sglang_draft_slots.py, matrix: {BRANCHES: [1, 65]}}
   - {path: sglang/cache/sglang_verify_slots.py, matrix: {UNIFORM: [true, false]}}
+  - sglang/cache/sglang_verify_virtual_slots.py
+  - sglang/cache/sglang_front_slots.py
   - sglang/cache/sglang_unified_indices.py
+  - {path: sglang/cache/sglang_unified_indices.py, sizes: {LONG: 0}}
   - sglang/cache/sglang_mla_store.py
   - {path: sglang/cache/sglang_mla_store.py, sizes: {ROTARY: 0, RANKS: 1}}
+  - {path: sglang/cache/sglang_mla_store_paged.py, matrix: {ROTARY: [3, 0]}}
   - {path: sglang/cache/sglang_mla_store_fp8.py, matrix: {LATENT: [128, 120]}}
   - sglang/cache/sglang_mla_store_scales.py
+  - {path: sglang/cache/sglang_mla_store_scales.py, sizes: {LATENT: 126}}
   - {path: sglang/cache/sglang_mla_load.py, matrix: {ROTARY: [64, 0]}}
+  - path: sglang/cache/sglang_mla_load.py
+    sizes: {LATENT: 32, GAP: 16, dtype: float8_e4m3fn}
+    matrix: {ROTARY: [16, 0]}
   - {path: sglang/cache/sglang_copy_rows.py, matrix: {SCATTER: [false, true]}}
   - sglang/cache/sglang_embedding_shard.py
+  - {path: sglang/cache/sglang_embedding_shard.py, sizes: {N: 1030}}
 
   # Quantisation
   - sglang/quantisation/sglang_group_quant_fp8.py
@@ -212,7 +244,11 @@ tasks:
 
   # Matrix products
   - {path: ranges/sglang_scaled_mm.py, sizes: {N: 6, K: 20}}
+  - sglang/gemm/sglang_scaled_mm_bias.py
   - {path: sglang/gemm/sglang_block_matmul.py, matrix: {INT8: [false, true]}}
+  - path: sglang/gemm/sglang_block_matmul.py
+    sizes: {T: 65, N: 2, K: 32}
+    matrix: {INT8: [false, true]}
   - sglang/gemm/sglang_invariant_matmul.py
   - path: sglang/gemm/sglang_invariant_matmul.py
     name: sglang_ragged_invariant_matmul
@@ -260,15 +296,22 @@ tasks:
     sizes: {LONG: 5, QH: 34, PAGE: 4, CAP: 30.0, SINKS: true}
   - path: sglang/attention/sglang_grouped_decode_attention.py
     sizes: {LONG: 5, QH: 3, KH: 1, D: 288, DV: 256, MLA: true}
+  - path: sglang/attention/sglang_grouped_decode_attention.py
+    sizes: {LONG: 5, QH: 2, KH: 2, D: 12, DV: 6, PAGE: 4, CAP: 30.0, SINKS: true}
   - {path: quickstart/sglang_merge_states.py, search: {T: 1..131072, H: 128, D: 128}}
   - empty_states/sglang_merge_empty.py
   - {path: sglang/attention/sglang_merge_ranks.py, matrix: {NATURAL: [true, false]}}
   - {path: sglang/attention/sglang_weigh_rank.py, sizes: {NATURAL: false}}
+  - {path: sglang/attention/sglang_weigh_rank.py, sizes: {RANKS: 2, T: 3, H: 1}}
   - sglang/attention/sglang_merge_empty_ranks.py
   - sglang/attention/sglang_pad_queries.py
+  - {path: sglang/attention/sglang_pad_queries.py, sizes: {H: 65, D: 3}}
   - sglang/attention/sglang_unpad_outputs.py
+  - {path: sglang/attention/sglang_unpad_outputs.py, sizes: {H: 65, D: 3}}
   - sglang/attention/sglang_pad_sequences.py
+  - {path: sglang/attention/sglang_pad_sequences.py, sizes: {LONG: 4, N: 1}}
   - sglang/attention/sglang_visible_keys.py
+  - {path: sglang/attention/sglang_visible_keys.py, sizes: {LONG: 8}}
 
   # Sampling and speculative decoding
   - sglang/sampling/sglang_token_bitmask.py
@@ -302,10 +345,22 @@ tasks:
 
   # LoRA
   - sglang/lora/sglang_lora_shrink.py
+  - path: sglang/lora/sglang_lora_shrink.py
+    sizes: {LONG: 2, K: 260, RANK: 2, SLICES: 1, SHUFFLED: true}
   - sglang/lora/sglang_lora_chunked_shrink.py
   - {path: sglang/lora/sglang_lora_chunked_shrink.py, sizes: {K: 260, RANK: 2, SPLITS: 2}}
+  - {path: sglang/lora/sglang_lora_chunked_shrink.py, sizes: {K: 260, RANK: 2, SLICES: 1}}
+  - {path: sglang/lora/sglang_lora_chunked_shrink.py, sizes: {SPLITS: 3}}
   - sglang/lora/sglang_lora_expand.py
+  - {path: sglang/lora/sglang_lora_expand.py, sizes: {LONG: 2, N: 258, RANK: 2, SHUFFLED: true}}
   - {path: sglang/lora/sglang_lora_expand_qkv.py, sizes: {SHUFFLED: true}}
+  - {path: sglang/lora/sglang_lora_expand_qkv.py, sizes: {LONG: 17, Q: 4, KV: 2, RANK: 18}}
   - sglang/lora/sglang_lora_expand_gate_up.py
+  - path: sglang/lora/sglang_lora_expand_gate_up.py
+    sizes: {LONG: 17, N: 3, RANK: 18, SHUFFLED: true}
   - {path: sglang/lora/sglang_lora_chunked_expand.py, matrix: {FLAT: [false, true]}}
   - {path: sglang/lora/sglang_lora_embedding.py, matrix: {BACKEND: [segments, chunked, tokens]}}
+  - path: sglang/lora/sglang_lora_embedding.py
+    sizes: {RANK: 4, ADDED: 4}
+    matrix: {BACKEND: [segments, tokens]}
+  - {path: sglang/lora/sglang_lora_embedding.py, sizes: {RANK: 256, BACKEND: chunked}}

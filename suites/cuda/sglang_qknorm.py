@@ -14,6 +14,6 @@ def reference(q, k, q_weight, k_weight, eps):
     k.copy_(rms_norm(k, k_weight, eps))
 
 
-def inputs(T=2, Q=8, KV=2, D=128, dtype=torch.bfloat16):
-    q, k = (torch.randn(T, heads, D, dtype=dtype) for heads in (Q, KV))
+def inputs(T=2, Q=8, KV=2, D=128, GAP=0, dtype=torch.bfloat16):
+    q, k = (torch.randn(T, heads + GAP, D, dtype=dtype)[:, :heads] for heads in (Q, KV))
     return q, k, torch.randn(D, dtype=dtype), torch.randn(D, dtype=dtype), 1e-6

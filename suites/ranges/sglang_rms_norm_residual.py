@@ -12,6 +12,6 @@ def reference(x, weight, residual, scale, eps):
     return (x * torch.rsqrt(x.square().mean(-1, keepdim=True) + eps) * weight + residual) * scale
 
 
-def inputs(T=2, N=5376, dtype=torch.bfloat16):
-    x, residual = (torch.randn(T, N, dtype=dtype) for _ in range(2))
+def inputs(T=2, N=5376, GAP=0, dtype=torch.bfloat16):
+    x, residual = (torch.randn(T, N + GAP, dtype=dtype)[:, :N] for _ in range(2))
     return x, torch.randn(N, dtype=dtype), residual, torch.randn(1, dtype=dtype), 1e-6

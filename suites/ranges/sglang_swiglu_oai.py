@@ -10,9 +10,10 @@ def kernel(x, alpha, beta, limit):
 
 def reference(x, alpha, beta, limit):
     gate, up = x.chunk(2, dim=-1)
-    gate, up = gate.clamp(max=limit), up.clamp(-limit, limit)
+    if limit is not None:
+        gate, up = gate.clamp(max=limit), up.clamp(-limit, limit)
     return gate * (alpha * gate).sigmoid() * (up + beta)
 
 
-def inputs(T=2, D=2880, dtype=torch.bfloat16):
-    return torch.randn(T, 2 * D, dtype=dtype), 1.702, 1.0, 7.0
+def inputs(T=2, D=2880, LIMIT=7.0, dtype=torch.bfloat16):
+    return torch.randn(T, 2 * D, dtype=dtype), 1.702, 1.0, LIMIT or None

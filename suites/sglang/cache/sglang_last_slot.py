@@ -10,8 +10,8 @@ def kernel(table, rows, cached, safe):
 
 
 def reference(table, rows, cached, safe):
-    return torch.where(cached > 0, table[rows, cached - 1], -1).long()
+    return torch.where(cached > 0, table[rows, cached - 1], -1).to(cached.dtype)
 
 
-def inputs(B=260, WIDTH=4, SAFE=False):
-    return *request_table(B, WIDTH), torch.arange(B) % (WIDTH + 1), SAFE
+def inputs(B=260, WIDTH=4, SAFE=False, dtype=torch.int64):
+    return *request_table(B, WIDTH), torch.arange(B, dtype=dtype) % (WIDTH + 1), SAFE
