@@ -157,19 +157,26 @@ tasks:
   - {path: ranges/sglang_rms_norm_residual.py, sizes: {N: 200}}
   - {path: ranges/sglang_rms_norm_residual.py, sizes: {T: 3, N: 32, GAP: 5}}
   - sglang/norms/sglang_dual_rms_norm_residual.py
+  - {path: sglang/norms/sglang_dual_rms_norm_residual.py, sizes: {T: 3, N: 16, GAP: 8}}
   - {path: sglang/norms/sglang_qkv_rms_norm.py, search: {T: 1..131072, QH: 32, KH: 16, D: 256}}
   - {path: sglang/norms/sglang_qkv_rms_norm.py, sizes: {T: 257, QH: 1, D: 2}}
   - sglang/norms/sglang_rms_norm_fp32.py
+  - {path: sglang/norms/sglang_rms_norm_fp32.py, sizes: {T: 3, N: 16, DTYPE: float32}}
   - {path: sglang/norms/sglang_invariant_rms_norm.py, search: {T: 1..131072, N: 7168}}
+  - {path: sglang/norms/sglang_invariant_rms_norm.py, sizes: {T: 3, N: 40}}
   - sglang/norms/sglang_invariant_add_rms_norm.py
   - {path: sglang/norms/sglang_invariant_add_rms_norm.py, sizes: {N: 40, ADDEND: false}}
   - {path: sglang/norms/sglang_invariant_mean.py, matrix: {DIM: [0, 1]}, sizes: {N: 20}}
   - {path: sglang/norms/sglang_l2_norm.py, search: {T: 1..131072, H: 64, D: 128}}
   - {path: sglang/norms/sglang_l2_norm.py, sizes: {T: 2, H: 1, D: 520}}
+  - {path: sglang/norms/sglang_l2_norm.py, sizes: {T: 1, H: 2, D: 1024}}
   - {path: sglang/norms/sglang_gated_group_norm.py, search: {T: 1..131072, N: 16384, GROUP: 2048}}
   - {path: sglang/norms/sglang_gated_group_norm.py, sizes: {GATE_LAST: false, RMS: false}}
   - sglang/norms/sglang_sigmoid_gated_norm.py
   - {path: sglang/norms/sglang_sigmoid_gated_norm.py, sizes: {T: 2, H: 1, D: 520}}
+  - path: sglang/norms/sglang_sigmoid_gated_norm.py
+    sizes: {T: 2, D: 8, RESIDUAL: true, SLICED: true}
+  - {path: sglang/norms/sglang_sigmoid_gated_norm.py, sizes: {T: 2, H: 1, D: 513, RESIDUAL: true}}
 
   # Rotary embeddings
   - {path: sglang/rotary/sglang_interleaved_mrope.py, matrix: {NEOX: [true, false]}}
@@ -179,7 +186,9 @@ tasks:
   - {path: sglang/rotary/sglang_ernie_rope.py, matrix: {NEOX: [true, false]}}
   - path: sglang/rotary/sglang_gemma_norm_rope.py
     search: {T: 1..131072, QH: 32, KH: 2, D: 256, ROTARY: 64}
+  - {path: sglang/rotary/sglang_gemma_norm_rope.py, sizes: {QH: 6, KH: 2, D: 8, ROTARY: 8}}
   - sglang/rotary/sglang_positions.py
+  - {path: sglang/rotary/sglang_positions.py, sizes: {LONG: 5, CACHED: false}}
 
   # KV caches and their allocators
   - quickstart/sglang_cache_store.py
@@ -222,7 +231,12 @@ tasks:
   - path: sglang/quantisation/sglang_group_quant_fp8.py
     sizes: {BY_COLUMN: true}
     search: {T: 1..131072, N: 18432, GROUP: 128}
+  - {path: sglang/quantisation/sglang_group_quant_fp8.py, sizes: {T: 2, GROUP: 16}}
+  - path: sglang/quantisation/sglang_group_quant_fp8.py
+    sizes: {GROUP: 16, BY_COLUMN: true, ALIGNED: true}
   - sglang/quantisation/sglang_block_quant_fp8.py
+  - path: sglang/quantisation/sglang_block_quant_fp8.py
+    sizes: {M: 5, N: 8, ROWS: 3, COLUMNS: 4, TRANSPOSED: true}
   - {path: sglang/quantisation/sglang_static_quant_fp8.py, matrix: {REPEAT: [false, true]}}
   - sglang/quantisation/sglang_cast_fp8.py
   - path: sglang/quantisation/sglang_cast_fp8.py
@@ -232,15 +246,25 @@ tasks:
   - path: sglang/quantisation/sglang_mla_pack_fp8.py
     name: sglang_large_mla_pack_fp8
     search: {T: 2048..131072, H: 128, D: 128}
+  - {path: sglang/quantisation/sglang_mla_pack_fp8.py, sizes: {T: 2, H: 1}}
   - sglang/quantisation/sglang_tensor_quant_fp8.py
   - sglang/quantisation/sglang_silu_and_mul_quant.py
+  - {path: sglang/quantisation/sglang_silu_and_mul_quant.py, sizes: {T: 3, D: 16, TRANSPOSED: true}}
   - sglang/quantisation/sglang_masked_silu_and_mul_quant.py
+  - path: sglang/quantisation/sglang_masked_silu_and_mul_quant.py
+    sizes: {D: 12, GROUP: 4, LIMIT: 7.0}
   - sglang/quantisation/sglang_token_quant_int8.py
+  - {path: sglang/quantisation/sglang_token_quant_int8.py, sizes: {T: 3, N: 8, SUMMED: true}}
   - sglang/quantisation/sglang_group_quant_int8.py
+  - {path: sglang/quantisation/sglang_group_quant_int8.py, sizes: {T: 3, GROUP: 8}}
   - sglang/quantisation/sglang_dequant_fp8.py
+  - {path: sglang/quantisation/sglang_dequant_fp8.py, sizes: {T: 3, N: 64, GAP: 1}}
   - sglang/quantisation/sglang_dequant_int8.py
+  - {path: sglang/quantisation/sglang_dequant_int8.py, sizes: {M: 5, N: 256}}
   - sglang/quantisation/sglang_dequant_awq.py
+  - {path: sglang/quantisation/sglang_dequant_awq.py, sizes: {K: 40, N: 8, GROUP: 40}}
   - sglang/quantisation/sglang_align_scales.py
+  - {path: sglang/quantisation/sglang_align_scales.py, sizes: {T: 8, GROUPS: 4, BY_COLUMN: true}}
 
   # Matrix products
   - {path: ranges/sglang_scaled_mm.py, sizes: {N: 6, K: 20}}
@@ -258,21 +282,39 @@ tasks:
 
   # Mixtures of experts
   - sglang/moe/sglang_hash_router.py
+  - {path: sglang/moe/sglang_hash_router.py, sizes: {SHARED: 2}}
   - {path: sglang/moe/sglang_softmax_router.py, sizes: {TOP: 2}}
+  - {path: sglang/moe/sglang_softmax_router.py, sizes: {T: 1, N: 4, TOP: 3}}
   - sglang/moe/sglang_sigmoid_router.py
   - sglang/moe/sglang_grouped_router.py
   - {path: sglang/moe/sglang_append_shared_experts.py, sizes: {SHARED: 3}}
+  - {path: sglang/moe/sglang_append_shared_experts.py, sizes: {T: 3, TOP: 4, PADDING: 1}}
   - {path: sglang/moe/sglang_mask_padding.py, matrix: {RANKS: [1, 3]}}
+  - {path: sglang/moe/sglang_mask_padding.py, sizes: {T: 2050, TOP: 1}}
+  - {path: sglang/moe/sglang_mask_padding.py, sizes: {TOP: 4, RANKS: 3, GAP: 2}}
   - sglang/moe/sglang_align_small_batch.py
+  - path: sglang/moe/sglang_align_small_batch.py
+    sizes: {T: 4, TOP: 2, BLOCK: 3, COUNT_REMOTE: true}
   - sglang/moe/sglang_sorted_rows.py
+  - {path: sglang/moe/sglang_sorted_rows.py, sizes: {T: 175}}
   - {path: sglang/moe/sglang_dispatch_tokens.py, matrix: {BACKEND: [cutlass, deepep]}}
+  - {path: sglang/moe/sglang_dispatch_tokens.py, sizes: {N: 40, SCALED: true}}
+  - {path: sglang/moe/sglang_dispatch_tokens.py, sizes: {TOP: 1, N: 40, BACKEND: deepep}}
   - {path: sglang/moe/sglang_fused_moe.py, matrix: {FORMAT: [bf16, int8, fp8]}}
   - {path: sglang/moe/sglang_fused_moe_gptq.py, matrix: {BITS: [4, 8]}}
   - path: sglang/moe/sglang_combine_tokens.py
     matrix: {BACKEND: [cutlass, deepgemm, deepep, gather]}
   - {path: sglang/moe/sglang_combine_tokens.py, sizes: {BACKEND: gather, SCALE: 1.0}}
+  - path: sglang/moe/sglang_combine_tokens.py
+    sizes: {T: 2, TOP: 1, N: 520, SCALE: 1.0}
+    matrix: {BACKEND: [cutlass, deepgemm, deepep]}
+  - path: sglang/moe/sglang_combine_tokens.py
+    sizes: {T: 2, TOP: 1, N: 1024, BACKEND: gather}
+    matrix: {SCALE: [1.0, 2.5]}
   - {path: sglang/moe/sglang_sum_experts.py, search: {T: 1..131072, TOP: 8, N: 7168}}
+  - {path: sglang/moe/sglang_sum_experts.py, sizes: {T: 1, TOP: 2, N: 2050}}
   - sglang/moe/sglang_weighted_sum.py
+  - {path: sglang/moe/sglang_weighted_sum.py, sizes: {T: 3, N: 8, MAPPED: true}}
   - sglang/moe/sglang_identity_experts.py
   - path: sglang/moe/sglang_identity_experts.py
     name: sglang_ragged_identity_experts
@@ -315,18 +357,29 @@ tasks:
 
   # Sampling and speculative decoding
   - sglang/sampling/sglang_token_bitmask.py
+  - {path: sglang/sampling/sglang_token_bitmask.py, sizes: {T: 4, V: 32, CHOSEN: true}}
   - sglang/sampling/sglang_logit_bias.py
+  - {path: sglang/sampling/sglang_logit_bias.py, sizes: {ROWS: 1, TRANSPOSED: true}}
   - {path: sglang/sampling/sglang_temperature_softmax.py, sizes: {T: 2}}
   - sglang/sampling/sglang_draft_softmax.py
+  - {path: sglang/sampling/sglang_draft_softmax.py, sizes: {T: 3, V: 8, TEMPERED: false}}
   - sglang/sampling/sglang_invariant_log_softmax.py
+  - {path: sglang/sampling/sglang_invariant_log_softmax.py, sizes: {T: 1, V: 1030}}
   - sglang/sampling/sglang_logsumexp.py
+  - {path: sglang/sampling/sglang_logsumexp.py, sizes: {T: 3, V: 8, TRANSPOSED: true}}
   - sglang/sampling/sglang_top_k_renorm.py
+  - {path: sglang/sampling/sglang_top_k_renorm.py, sizes: {T: 3, V: 4, K: 1}}
   - sglang/sampling/sglang_top_p_renorm.py
   - sglang/sampling/sglang_accept_drafts.py
+  - {path: sglang/sampling/sglang_accept_drafts.py, sizes: {DRAFTS: 3}}
   - sglang/sampling/sglang_bonus_tokens.py
+  - {path: sglang/sampling/sglang_bonus_tokens.py, sizes: {STEPS: 1}}
   - sglang/sampling/sglang_accepted_slots.py
+  - {path: sglang/sampling/sglang_accepted_slots.py, sizes: {IDLE: 7}}
   - sglang/sampling/sglang_shift_tokens.py
+  - {path: sglang/sampling/sglang_shift_tokens.py, sizes: {LONG: 4100}}
   - sglang/sampling/sglang_gather_draft_state.py
+  - {path: sglang/sampling/sglang_gather_draft_state.py, sizes: {TOP: 1, N: 0}}
 
   # State-space models and linear attention
   - {path: sglang/recurrent/sglang_conv_prefill.py, matrix: {WIDTH: [4, 2]}}
@@ -334,14 +387,30 @@ tasks:
   - sglang/recurrent/sglang_mamba_decode.py
   - {path: sglang/recurrent/sglang_mamba_decode.py, sizes: {T: 2, TIED: false}}
   - sglang/recurrent/sglang_mamba_prefill.py
+  - path: sglang/recurrent/sglang_mamba_prefill.py
+    sizes: {LONG: 1, D: 1, N: 1, GROUPS: 2, BIAS: true}
+  - {path: sglang/recurrent/sglang_mamba_prefill.py, sizes: {LONG: 6, H: 1, N: 2, CONTINUED: true}}
   - sglang/recurrent/sglang_delta_gates.py
+  - {path: sglang/recurrent/sglang_delta_gates.py, sizes: {T: 3, H: 8, SHARPNESS: 2.0}}
   - sglang/recurrent/sglang_delta_rule.py
+  - path: sglang/recurrent/sglang_delta_rule.py
+    sizes: {LONG: 2, H: 2, VH: 2, K: 2, V: 33, FRESH: true}
   - {path: sglang/recurrent/sglang_delta_rule_update.py, matrix: {CHUNKED: [false, true]}}
+  - {path: sglang/recurrent/sglang_delta_rule_update.py, sizes: {LONG: 2, H: 2, VH: 2, K: 2, V: 33}}
   - {path: sglang/recurrent/sglang_delta_rule_decode.py, matrix: {KDA: [false, true]}}
+  - path: sglang/recurrent/sglang_delta_rule_decode.py
+    sizes: {H: 1, VH: 3, K: 2, V: 33}
+    matrix: {KDA: [false, true]}
   - sglang/recurrent/sglang_delta_rule_gated_update.py
+  - path: sglang/recurrent/sglang_delta_rule_gated_update.py
+    sizes: {H: 2, VH: 6, K: 2, V: 2, PADDING: true}
   - {path: sglang/recurrent/sglang_chunk_cumsum.py, matrix: {FEATURES: [0, 3]}}
+  - path: sglang/recurrent/sglang_chunk_cumsum.py
+    sizes: {LONG: 17, H: 1, FEATURES: 2, REVERSE: true}
   - sglang/recurrent/sglang_prepare_qkv.py
+  - {path: sglang/recurrent/sglang_prepare_qkv.py, sizes: {T: 3, H: 2, VH: 6, D: 4}}
   - sglang/recurrent/sglang_lightning_decode.py
+  - {path: sglang/recurrent/sglang_lightning_decode.py, sizes: {H: 1, D: 64}}
 
   # LoRA
   - sglang/lora/sglang_lora_shrink.py

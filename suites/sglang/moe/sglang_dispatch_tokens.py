@@ -7,19 +7,22 @@ from sglang.kernels.ops.moe.ep_moe_kernels import (
     pre_reorder_for_cutlass_moe,
 )
 
+from lark_verify import floats
 
-def kernel(x, out, rows, ids, experts, backend):
+
+def kernel(x, out, rows, ids, experts, backend, scale):
     (T, top), N = ids.shape, x.shape[1]
     if backend == "cutlass":
-        pre_reorder_for_cutlass_moe(x, out, rows, ids, None, experts, top, T, N)
+        pre_reorder_for_cutlass_moe(x, out, rows, ids, scale, experts, top, T, N)
     else:
         deepep_permute_triton_kernel[(T,)](x, out, rows, ids, None, top, N, BLOCK_SIZE=512)
 
 
-def reference(x, out, rows, ids, experts, backend):
+def reference(x, out, rows, ids, experts, backend, scale):
+    x = x if scale is None else x / scale
     out[rows[ids >= 0]] = x[:, None].expand(-1, ids.shape[1], -1)[ids >= 0]
 
 
-def inputs(T=3, TOP=2, E=4, N=520, BACKEND="cutlass"):
-    ids = choices(T, TOP, E)
-    return torch.randn(T, N), torch.randn(T * TOP, N), sorted_rows(ids), ids, E, BACKEND
+def inputs(T=3, TOP=2, E=4, N=520, BACKEND="cutlass", SCALED=False):
+    ids, scale = choices(T, TOP, E), floats(1, low=1e-6) if SCALED else None
+    return torch.randn(T, N), torch.randn(T * TOP, N), sorted_rows(ids), ids, E, BACKEND, scale

@@ -14,5 +14,6 @@ def reference(weights, counts):
         part[count:] = 0
 
 
-def inputs(T=3, TOP=6, RANKS=1):
-    return torch.randn(RANKS * T, TOP), ints([1, T, 0][:RANKS])
+def inputs(T=3, TOP=6, RANKS=1, GAP=0):
+    weights = torch.randn(RANKS * T, TOP + GAP)
+    return weights[:, :TOP] if GAP else weights, ints([1, T, 0][:RANKS])

@@ -13,5 +13,5 @@ def reference(x, weight, eps):
     return rms_norm(x, weight, eps).to(x.dtype)
 
 
-def inputs(T=2, N=200):
-    return torch.randn(T, N, dtype=torch.bfloat16), torch.randn(N), 1e-6
+def inputs(T=2, N=200, DTYPE="bfloat16"):
+    return torch.randn(T, N, dtype=getattr(torch, DTYPE)), torch.randn(N), 1e-6

@@ -12,5 +12,5 @@ def reference(scales):
     return scales
 
 
-def inputs(T=5, GROUPS=3):
-    return torch.randn(T, GROUPS)
+def inputs(T=5, GROUPS=3, BY_COLUMN=False):
+    return torch.randn(GROUPS, T).T if BY_COLUMN else torch.randn(T, GROUPS)

@@ -19,5 +19,6 @@ def reference(x, block):
     return values, torch.cat(scales).view(-(-len(x) // block[0]), -1)
 
 
-def inputs(M=6, N=10, ROWS=4, COLUMNS=6):
-    return torch.randn(M, N, dtype=torch.bfloat16), (ROWS, COLUMNS)
+def inputs(M=6, N=10, ROWS=4, COLUMNS=6, TRANSPOSED=False):
+    x = torch.randn((N, M) if TRANSPOSED else (M, N), dtype=torch.bfloat16)
+    return x.T if TRANSPOSED else x, (ROWS, COLUMNS)

@@ -13,5 +13,6 @@ def reference(x, scales):
     return dequantise(x, scales, 1, 32).bfloat16()
 
 
-def inputs(T=11, N=96):
-    return torch.randn(T, N).to(FP8), torch.randn(T, N // 32)
+def inputs(T=11, N=96, GAP=0):
+    scales = torch.randn(T, N // 32 + GAP)
+    return torch.randn(T, N).to(FP8), scales[:, GAP:] if GAP else scales

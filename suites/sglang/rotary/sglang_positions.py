@@ -10,9 +10,10 @@ def kernel(cached, new, total):
 
 
 def reference(cached, new, total):
-    runs = [start + torch.arange(n) for start, n in zip(cached.tolist(), new.tolist(), strict=True)]
+    firsts = cached.tolist() or [0] * len(new)
+    runs = [start + torch.arange(n) for start, n in zip(firsts, new.tolist(), strict=True)]
     return torch.cat(runs), offsets(new.tolist())[:-1]
 
 
-def inputs(LONG=515):
-    return ints([7, 0, 3, 0]), ints([LONG, 2, 0, 1]), LONG + 3
+def inputs(LONG=515, CACHED=True):
+    return ints([7, 0, 3, 0] if CACHED else []), ints([LONG, 2, 0, 1]), LONG + 3

@@ -14,5 +14,7 @@ def reference(accepted, slots, out):
     out[: len(kept)] = kept
 
 
-def inputs():
-    return ints([0, 2, -1, 4, -1, -1, 8, 9, 11]), torch.randperm(12), torch.full((9,), -7)
+def inputs(IDLE=0):
+    # The first IDLE entries belong to requests that accept nothing.
+    accepted = ints([-1] * IDLE + [0, 2, -1, 4, -1, -1, 8, 9, 11])
+    return accepted, torch.randperm(12), torch.full((len(accepted),), -7)

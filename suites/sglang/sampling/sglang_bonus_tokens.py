@@ -16,4 +16,4 @@ def reference(accepted, counts):
 
 
 def inputs(STEPS=4):
-    return torch.randint(100, (3, STEPS), dtype=torch.int32), ints([1, STEPS, 2])
+    return torch.randint(100, (3, STEPS), dtype=torch.int32), ints([1, STEPS, min(2, STEPS)])

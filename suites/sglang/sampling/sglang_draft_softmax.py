@@ -11,8 +11,8 @@ def kernel(logits, temperatures):
 
 
 def reference(logits, temperatures):
-    return (logits / temperatures).softmax(-1)
+    return (logits if temperatures is None else logits / temperatures).softmax(-1)
 
 
-def inputs(T=2, V=40):
-    return torch.randn(T, V), floats((T, 1), low=1e-6)
+def inputs(T=2, V=40, TEMPERED=True):
+    return torch.randn(T, V), floats((T, 1), low=1e-6) if TEMPERED else None

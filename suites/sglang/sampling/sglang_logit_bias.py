@@ -12,6 +12,7 @@ def reference(logits, requests, tokens, biases, rows):
     logits.unflatten(0, (-1, rows))[requests, :, tokens] += biases[:, None]
 
 
-def inputs(ROWS=2, V=9):
+def inputs(ROWS=2, V=9, TRANSPOSED=False):
     requests, tokens = torch.tensor([[0, 2, 2], [4, 4, V - 1]])
-    return torch.randn(3 * ROWS, V), requests, tokens, torch.randn(3), ROWS
+    logits = torch.randn(V, 3 * ROWS).T if TRANSPOSED else torch.randn(3 * ROWS, V)
+    return logits, requests, tokens, torch.randn(3), ROWS

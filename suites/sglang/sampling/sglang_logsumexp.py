@@ -12,5 +12,5 @@ def reference(logits):
     return logits.amax(-1), logits.logsumexp(-1) - logits.amax(-1)
 
 
-def inputs(T=2, V=40):
-    return torch.randn(T, V)
+def inputs(T=2, V=40, TRANSPOSED=False):
+    return torch.randn(V, T).T if TRANSPOSED else torch.randn(T, V)
