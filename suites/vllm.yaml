@@ -124,6 +124,7 @@ tasks:
   - path: cuda/vllm_rms_norm_fp8_quant.py
     name: vllm_cuda_rms_norm_fp8_quant_scalar
     sizes: {N: 37, RESIDUAL: true}
+  - {path: cuda/vllm_rms_norm_fp8_quant.py, name: vllm_cuda_rms_norm_fp8_quant_odd, sizes: {N: 37}}
   - path: cuda/vllm_rotary_embedding.py
     name: vllm_cuda_rotary_embedding
     sizes: {Q: 3, KV: 1, D: 32, ROTARY: 16, POSITIONS: 8}
@@ -141,6 +142,9 @@ tasks:
   - path: cuda/vllm_fused_qk_norm_rope.py
     name: vllm_cuda_fused_qk_norm_rope_whole_heads
     sizes: {T: 1, Q: 3, KV: 1, D: 64, ROTARY: 64, PER_WARP: 1}
+  - path: cuda/vllm_fused_qk_norm_rope.py
+    name: vllm_cuda_fused_qk_norm_rope_interleaved
+    sizes: {T: 1, Q: 2, KV: 1, D: 64, ROTARY: 64, POSITIONS: 4, NEOX: false, PER_WARP: 2}
   - path: cuda/vllm_reshape_and_cache.py
     name: vllm_cuda_reshape_and_cache
     sizes: {H: 3, D: 16, PAGE_SIZE: 4}
@@ -191,6 +195,9 @@ tasks:
   - {path: cuda/vllm_moe_sum.py, name: vllm_cuda_moe_sum_scalar, sizes: {K: 3, N: 13}}
   - {path: cuda/vllm_moe_sum_local.py, name: vllm_cuda_moe_sum_local, matrix: {N: [24, 13]}}
   - {path: cuda/vllm_moe_sum_local.py, name: vllm_cuda_moe_sum_local_unrolled, sizes: {K: 4}}
+  - path: cuda/vllm_moe_sum_local.py
+    name: vllm_cuda_moe_sum_local_float
+    sizes: {T: 2, K: 5, N: 8, dtype: float32}
   - {path: cuda/vllm_moe_align.py, name: vllm_cuda_moe_align}
   - {path: cuda/vllm_moe_align_many_experts.py, name: vllm_cuda_moe_align_many_experts}
   - {path: cuda/vllm_batched_moe_align.py, name: vllm_cuda_batched_moe_align, matrix: {ROWS: [10, 256]}}
@@ -206,6 +213,7 @@ tasks:
     sizes: {N: 37, LIMITED: true}
   - {path: cuda/vllm_group_fp8_quant.py, name: vllm_cuda_group_fp8_quant, matrix: {GROUP: [128, 64]}}
   - {path: cuda/vllm_group_fp8_quant.py, name: vllm_cuda_group_fp8_quant_two_groups, sizes: {T: 2, N: 256}}
+  - {path: cuda/vllm_group_fp8_quant.py, name: vllm_cuda_group_fp8_quant_unaligned, sizes: {T: 2, N: 40, GROUP: 20}}
   - {path: cuda/vllm_static_int8_quant.py, name: vllm_cuda_static_int8_quant}
   - {path: cuda/vllm_static_int8_quant.py, name: vllm_cuda_static_int8_quant_odd, sizes: {T: 3, N: 19}}
   - {path: cuda/vllm_dynamic_int8_quant.py, name: vllm_cuda_dynamic_int8_quant, sizes: {N: 40}}
@@ -220,6 +228,7 @@ tasks:
 
   # Triton: activations
   - {path: vllm/activations/vllm_sparse_gelu.py}
+  - {path: vllm/activations/vllm_sparse_gelu.py, sizes: {T: 1, D: 8}}
   - {path: vllm/activations/vllm_beam_swiglu.py}
   - {path: vllm/activations/vllm_beam_swiglu.py, sizes: {T: 1, D: 8}, search: {T: 1..131072, D: 28672}}
   - {path: vllm/activations/vllm_softcap.py}
@@ -235,12 +244,16 @@ tasks:
   - {path: vllm/activations/vllm_softmax.py}
   - {path: vllm/activations/vllm_softmax.py, sizes: {N: 40, LOG: true, TRANSPOSED: true}}
   - {path: quickstart/vllm_swiglustep.py, search: {T: 1..131072, D: 11264}}
+  - {path: quickstart/vllm_swiglustep.py, sizes: {T: 1, D: 1024}}
   - {path: ranges/vllm_sigmoid_gate.py, sizes: {N: 1030}}
+  - {path: ranges/vllm_sigmoid_gate.py, sizes: {T: 3, N: 24}}
   # Triton: norms
   - {path: vllm/norms/vllm_mean.py}
   - {path: vllm/norms/vllm_mean.py, sizes: {N: 5, DIM: 1}}
   - {path: vllm/norms/vllm_draft_norms.py}
   - {path: vllm/norms/vllm_draft_norms.py, sizes: {STREAMS: 3}}
+  - {path: vllm/norms/vllm_draft_norms.py, sizes: {N: 16, GAP: 3}}
+  - {path: vllm/norms/vllm_draft_norms.py, sizes: {N: 16, STREAMS: 2, GAP: 3}}
   - {path: vllm/norms/vllm_embed_norm.py}
   - {path: vllm/norms/vllm_embed_norm.py, sizes: {NORM: false}, search: {T: 1..131072, V: 262144, N: 8192}}
   - {path: vllm/norms/vllm_draft_embed_norm.py}
@@ -253,23 +266,33 @@ tasks:
   - {path: vllm/norms/vllm_delta_net_norm.py, sizes: {RMS: false, ACTIVATION: sigmoid}}
   - {path: vllm/norms/vllm_kda_norm.py}
   - {path: vllm/norms/vllm_kda_norm.py, sizes: {T: 1, H: 2, D: 520, ACTIVATION: swish}}
+  - {path: vllm/norms/vllm_kda_norm.py, sizes: {T: 2, H: 1, D: 16, ACTIVATION: swish}}
+  - {path: vllm/norms/vllm_kda_norm.py, sizes: {T: 1, H: 1, D: 513}}
   - {path: vllm/norms/vllm_head_norm.py}
   - {path: vllm/norms/vllm_head_norm.py, sizes: {H: 1, D: 16}}
   - {path: vllm/norms/vllm_sandwich_norm.py}
   - {path: vllm/norms/vllm_sandwich_norm.py, sizes: {NEXT: false}}
   - {path: vllm/norms/vllm_inkling_rms_norm.py}
   - {path: vllm/norms/vllm_inkling_rms_norm.py, sizes: {T: 3, N: 72}}
+  - {path: vllm/norms/vllm_inkling_rms_norm.py, sizes: {N: 2049, GAP: 3}}
+  - {path: vllm/norms/vllm_inkling_rms_norm.py, sizes: {T: 9, N: 260, GAP: 4}}
   - {path: vllm/norms/vllm_inkling_add_rms_norm.py}
+  - {path: vllm/norms/vllm_inkling_add_rms_norm.py, sizes: {T: 1, N: 16}}
   - {path: vllm/norms/vllm_minimax_qk_norm.py}
   - {path: vllm/norms/vllm_minimax_qk_norm.py, sizes: {T: 1, Q: 64, K: 64}}
   - {path: vllm/norms/vllm_hyper_connection_head.py}
   - {path: vllm/norms/vllm_hyper_connection_head.py, sizes: {T: 1, S: 3, N: 8}}
   - {path: vllm/norms/vllm_hyper_connection_mix.py}
+  - {path: vllm/norms/vllm_hyper_connection_mix.py, sizes: {T: 1, N: 8}}
   - {path: vllm/norms/vllm_image_norm.py}
+  - {path: vllm/norms/vllm_image_norm.py, sizes: {P: 3, L: 1}}
   - {path: vllm/norms/vllm_layer_norm.py}
   - {path: quickstart/vllm_rms_norm.py, sizes: {N: 1030}}
+  - {path: quickstart/vllm_rms_norm.py, sizes: {N: 24, WEIGHTED: false}}
   - {path: ranges/vllm_gemma_add_rms_norm.py, sizes: {N: 72}}
+  - {path: ranges/vllm_gemma_add_rms_norm.py, sizes: {T: 1, N: 16}}
   - {path: ranges/vllm_l2_norm.py, sizes: {T: 11, H: 3, D: 12}}
+  - {path: ranges/vllm_l2_norm.py, sizes: {T: 1, H: 1, D: 16}}
   # Triton: rotary embeddings
   - {path: vllm/rotary/vllm_qwen_qk_norm_rope.py}
   - {path: vllm/rotary/vllm_qwen_qk_norm_rope.py, sizes: {ROTARY: 24, MULTIMODAL: true}}
@@ -278,6 +301,7 @@ tasks:
   - {path: vllm/rotary/vllm_bailing_mrope.py}
   - {path: vllm/rotary/vllm_bailing_mrope.py, sizes: {KH: 2, ROTARY: 16}}
   - {path: quickstart/vllm_mrope.py, search: {T: 1..131072, QH: 64, KH: 8, D: 128}}
+  - {path: quickstart/vllm_mrope.py, sizes: {T: 2, KH: 2, D: 16, NEOX: false}}
   # Triton: KV caches
   - {path: vllm/cache/vllm_store_layouts.py}
   - {path: vllm/cache/vllm_store_layouts.py, sizes: {X: 16, dtype: float8_e4m3fn}}
@@ -299,6 +323,7 @@ tasks:
   - {path: vllm/attention/vllm_decode.py, sizes: {KH: 1, MLA: true}}
   - {path: vllm/attention/vllm_decode.py, sizes: {H: 48, KH: 2, LENGTH: 2, SPLITS: 1}, name: vllm_decode_wide_groups}
   - {path: vllm/attention/vllm_decode.py, sizes: {H: 2, KH: 1, LENGTH: 34, SPLITS: 1}}
+  - {path: vllm/attention/vllm_decode.py, sizes: {LENGTH: 6, SPLITS: 3, WINDOW: 3, CAP: 30.0}}
   - {path: vllm/attention/vllm_mla_verify.py}
   - {path: vllm/attention/vllm_mla_verify.py, sizes: {SPLITS: 1, H: 3}}
   - {path: vllm/attention/vllm_mla_verify.py, sizes: {H: 1, LENGTH: 130}}
@@ -311,6 +336,10 @@ tasks:
   - {path: vllm/attention/vllm_unified.py, sizes: {H: 2, KH: 2, WINDOW: 4, CAP: 30.0, ALIBI: true}}
   - {path: vllm/attention/vllm_unified.py, sizes: {D: 24, QUERIES: 1, LENGTH: 18, SEGMENTS: 2}}
   - {path: vllm/attention/vllm_unified.py, sizes: {H: 6, KH: 2, QUERIES: 2}}
+  - {path: vllm/attention/vllm_unified.py, sizes: {H: 2, KH: 2, QUERIES: 1, LENGTH: 5, SEGMENTS: 4}}
+  - {path: vllm/attention/vllm_unified.py, sizes: {H: 2, D: 24, QUERIES: 3, LENGTH: 5, WINDOW: 3}}
+  - path: vllm/attention/vllm_unified.py
+    sizes: {H: 2, KH: 2, D: 24, QUERIES: 1, LENGTH: 5, SEGMENTS: 4, SINKS: true}
   - {path: vllm/attention/vllm_prefix_prefill.py, sizes: {H: 3}}
   - {path: vllm/attention/vllm_prefix_prefill.py, sizes: {H: 4, KH: 2}}
   - {path: vllm/attention/vllm_paged_decode.py, search: {PAGES: 16..262144, H: 32, KH: 8, D: 128}}
@@ -329,6 +358,7 @@ tasks:
   - {path: vllm/gemm/vllm_awq.py}
   - {path: vllm/gemm/vllm_awq.py, sizes: {MULTIPLY: false}}
   - {path: vllm/gemm/vllm_awq.py, sizes: {K: 96, SPLITS: 2, N: 40}}
+  - {path: vllm/gemm/vllm_awq.py, sizes: {N: 264, K: 32, MULTIPLY: false}}
   - {path: ranges/vllm_scaled_mm.py, sizes: {N: 2, K: 256}}
   - {path: ranges/vllm_scaled_mm.py, sizes: {N: 6, K: 40}, name: vllm_scaled_mm_ragged}
   # Triton: quantisation
@@ -336,6 +366,8 @@ tasks:
   - path: vllm/quantisation/vllm_group_fp8.py
     sizes: {COLUMN_MAJOR: true}
     search: {T: 1..131072, GROUPS: 144, GROUP: 128}
+  - {path: vllm/quantisation/vllm_group_fp8.py, sizes: {T: 2, GROUPS: 1, GROUP: 16}}
+  - {path: vllm/quantisation/vllm_group_fp8.py, sizes: {T: 2, GROUPS: 3, GROUP: 8, COLUMN_MAJOR: true}}
   - {path: vllm/quantisation/vllm_token_int8.py}
   - {path: vllm/quantisation/vllm_token_int8.py, sizes: {T: 1, N: 16}}
   - {path: vllm/quantisation/vllm_swiglu_token_fp8.py}
@@ -343,6 +375,7 @@ tasks:
   - {path: vllm/quantisation/vllm_swiglu_group_fp8.py}
   - {path: vllm/quantisation/vllm_swiglu_group_fp8.py, sizes: {CLAMP: true}}
   - {path: vllm/quantisation/vllm_squared_relu_fp8.py}
+  - {path: vllm/quantisation/vllm_squared_relu_fp8.py, sizes: {T: 1, N: 16}}
   - {path: vllm/quantisation/vllm_padded_heads_fp8.py}
   - {path: vllm/quantisation/vllm_padded_heads_fp8.py, sizes: {UNSCALED: true}}
   # Triton: mixtures of experts
@@ -366,10 +399,12 @@ tasks:
   - {path: vllm/moe/vllm_identity_experts.py}
   - {path: vllm/moe/vllm_identity_experts.py, sizes: {N: 300}, name: vllm_identity_experts_ragged}
   - {path: vllm/moe/vllm_replicas.py}
+  - {path: vllm/moe/vllm_replicas.py, sizes: {T: 130, RECORD: false}}
   - {path: vllm/moe/vllm_top_k.py}
   - {path: vllm/moe/vllm_top_k.py, sizes: {PADDED: true}}
   # Triton: sampling
   - {path: vllm/sampling/vllm_temperature.py, search: {T: 1..16384, V: 248320}}
+  - {path: vllm/sampling/vllm_temperature.py, sizes: {T: 1, V: 8200}}
   - {path: vllm/sampling/vllm_min_p.py, search: {T: 1..16384, V: 248320}}
   - {path: vllm/sampling/vllm_penalties.py}
   - {path: vllm/sampling/vllm_penalties.py, sizes: {REPETITION: 1.0}}
@@ -387,6 +422,7 @@ tasks:
     search: {REQUESTS: 1..1024, ROWS: 16, V: 248320}
     name: vllm_grammar_mask_large
   - {path: vllm/sampling/vllm_logprobs.py}
+  - {path: vllm/sampling/vllm_logprobs.py, sizes: {T: 1, V: 1}}
   - {path: vllm/sampling/vllm_token_logprobs.py, search: {T: 1..16384, V: 248320}}
   - {path: vllm/sampling/vllm_count_nans.py}
   - path: vllm/sampling/vllm_count_nans.py
@@ -397,10 +433,13 @@ tasks:
   # Triton: speculative decoding
   - {path: vllm/speculation/vllm_rejection_sample.py}
   - {path: vllm/speculation/vllm_expand_requests.py}
+  - {path: vllm/speculation/vllm_expand_requests.py, sizes: {DRAFTS: 7}}
   - {path: vllm/speculation/vllm_place_drafts.py}
   - {path: vllm/speculation/vllm_place_drafts.py, sizes: {DRAFTS: 4}}
   - {path: vllm/speculation/vllm_count_rejected.py}
+  - {path: vllm/speculation/vllm_count_rejected.py, sizes: {PROMPT: 21}}
   - {path: vllm/speculation/vllm_gather_drafts.py}
+  - {path: vllm/speculation/vllm_gather_drafts.py, sizes: {PROMPT: 10}}
   - {path: vllm/speculation/vllm_next_draft_step.py}
   - {path: vllm/speculation/vllm_next_draft_step.py, sizes: {STEP: 2}}
   # Triton: the inputs of a batch
@@ -420,6 +459,7 @@ tasks:
   - {path: vllm/mamba/vllm_conv_decode.py, sizes: {T: 2, WIDTH: 3}}
   - {path: vllm/mamba/vllm_state_update.py}
   - {path: vllm/mamba/vllm_state_update.py, sizes: {H: 1, GROUPS: 1, TIED: false}}
+  - {path: vllm/mamba/vllm_state_update.py, sizes: {H: 3, GROUPS: 1, N: 2, TIED: false, PADDED: true}}
   - {path: vllm/mamba/vllm_gather_states.py}
   - {path: vllm/mamba/vllm_gather_states.py, sizes: {B: 1}, search: {B: 1..1024, SLOTS: 4096, N: 1048576}}
   - {path: vllm/mamba/vllm_scatter_states.py}
@@ -430,9 +470,11 @@ tasks:
   # Triton: linear attention
   - {path: vllm/linear_attention/vllm_delta_rule.py}
   - {path: vllm/linear_attention/vllm_delta_rule.py, sizes: {H: 2, NORMALISE: false}}
+  - {path: vllm/linear_attention/vllm_delta_rule.py, sizes: {PADDED: true}}
   - {path: vllm/linear_attention/vllm_gated_delta_decode.py}
   - {path: vllm/linear_attention/vllm_gated_delta_decode.py, sizes: {PACKED: false}}
   - {path: vllm/linear_attention/vllm_gated_delta_decode.py, sizes: {PADDED: true}}
+  - {path: vllm/linear_attention/vllm_gated_delta_decode.py, sizes: {H: 1, HV: 3, K: 2, V: 2, PACKED: false}}
   - {path: vllm/linear_attention/vllm_gated_delta_inputs.py}
   - {path: vllm/linear_attention/vllm_gated_delta_inputs.py, sizes: {T: 17, H: 2, D: 4}}
   - {path: vllm/linear_attention/vllm_chunk_cumsum.py}
@@ -440,6 +482,7 @@ tasks:
   - {path: vllm/linear_attention/vllm_chunk_w_u.py}
   - {path: vllm/linear_attention/vllm_lightning_decode.py}
   - {path: vllm/linear_attention/vllm_lightning_decode.py, sizes: {T: 1, H: 3, D: 4}}
+  - {path: vllm/linear_attention/vllm_lightning_decode.py, sizes: {PADDED: true}}
   - {path: vllm/linear_attention/vllm_lightning_prefill.py}
   - {path: vllm/linear_attention/vllm_lightning_prefill.py, sizes: {T: 34}}
   - {path: vllm/linear_attention/vllm_chunked_delta_rule.py}

@@ -9,8 +9,9 @@ def kernel(x, weight, eps):
 
 
 def reference(x, weight, eps):
-    return x * torch.rsqrt(x.square().mean(-1, keepdim=True) + eps) * weight
+    normed = x * torch.rsqrt(x.square().mean(-1, keepdim=True) + eps)
+    return normed if weight is None else normed * weight
 
 
-def inputs(T=2, N=4096, dtype=torch.bfloat16):
-    return torch.randn(T, N, dtype=dtype), torch.randn(N, dtype=dtype), 1e-6
+def inputs(T=2, N=4096, WEIGHTED=True, dtype=torch.bfloat16):
+    return torch.randn(T, N, dtype=dtype), torch.randn(N, dtype=dtype) if WEIGHTED else None, 1e-6

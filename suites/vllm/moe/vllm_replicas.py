@@ -10,6 +10,7 @@ def kernel(ids, load, replicas, counts, record):
     return eplb_map_to_physical_and_record(ids, load, replicas, counts, record)
 
 
-def inputs(T=7):
+def inputs(T=7, RECORD=True):
     replicas = torch.tensor([[0, 3], [1, -1], [2, 4]])
-    return routes(T, 2, 5) - 1, ints([0] * 5), replicas, torch.tensor([2, 1, 2]), torch.tensor(True)
+    counts = torch.tensor([2, 1, 2])
+    return routes(T, 2, 5) - 1, ints([0] * 5), replicas, counts, torch.tensor(RECORD)

@@ -15,6 +15,6 @@ def reference(embeds, hidden, embed_weight, hidden_weight, eps):
     return torch.cat(both, -1) if embeds.shape == hidden.shape else both
 
 
-def inputs(T=2, N=72, STREAMS=1):
-    hidden = torch.randn(T, STREAMS * N)
+def inputs(T=2, N=72, STREAMS=1, GAP=0):
+    hidden = torch.randn(T, GAP + STREAMS * N)[:, GAP:]
     return torch.randn(T, N), hidden, torch.randn(N), torch.randn(STREAMS * N), 1e-6

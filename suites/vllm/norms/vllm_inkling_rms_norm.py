@@ -13,5 +13,5 @@ def reference(x, weight, eps):
     return rms_norm(x, weight, eps)
 
 
-def inputs(T=2, N=2050):
-    return torch.randn(T, N), torch.randn(N), 1e-6
+def inputs(T=2, N=2050, GAP=0):
+    return torch.randn(T, GAP + N)[:, GAP:], torch.randn(N), 1e-6

@@ -15,11 +15,11 @@ def reference(sampled, lengths, starts, requests, prompts):
     return (starts.diff() - sampled).masked_fill(in_prompt, 0)
 
 
-def inputs():
+def inputs(PROMPT=5):
     return (
         ints([2, 1, 1]),
         ints([20, 4, 6]),
         offsets([4, 1, 1]),
         torch.tensor([2, 0, 1]),
-        ints([9, 6, 5]),
+        ints([9, 6, PROMPT]),
     )

@@ -14,7 +14,7 @@ def reference(tokens, positions, rows, requests, steps, prompts):
     return tokens[rows].masked_fill(placeholder, -1), positions[rows]
 
 
-def inputs():
+def inputs(PROMPT=6):
     batch = torch.arange(7).int() + 30, torch.tensor([9, 10, 11, 2, 3, 4, 5])
     rows = torch.tensor([0, 1, 2, 5, 6]), torch.tensor([1, 1, 1, 0, 0]), ints([0, 1, 2, 0, 1])
-    return *batch, *rows, ints([5, 6])
+    return *batch, *rows, ints([5, PROMPT])
