@@ -33,7 +33,8 @@ TEST(FindingTextTest, ARaceShowsBothAccessesWithTheirSource) {
             "REFUTED  shift  (N=300)  1.9 s\n"
             "  data-race: a race on out[1]\n"
             "    lib/k.py:2  program (0, 2), lane 32 writes   tl.store(p, x)\n"
-            "    lib/k.py:3  program 1, lane 1 reads          y = tl.load(p + 1)  # ?[2J\n");
+            "    lib/k.py:3  program 1, lane 1 reads          y = tl.load(p + 1)  # ?[2J\n"
+            "  finding: a9ae40374f47d794\n");  // waivers store ids, so this must never change
 }
 
 TEST(FindingTextTest, ThreadsOfOneBlockLeaveItToTheMessage) {
@@ -63,7 +64,8 @@ TEST(FindingTextTest, AWrongValueShowsBothFormulasAndTheInputs) {
             "  kernel:    3 * x[7]\n"
             "  reference: 2 * x[7]\n"
             "  input x: all 0, but [7] = 0.5, [8] = -inf\n"
-            "  input w, b: all 1\n");
+            "  input w, b: all 1\n"
+            "  finding: 27ad42f186bcbe0c\n");
 }
 
 }  // namespace

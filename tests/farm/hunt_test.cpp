@@ -171,7 +171,7 @@ TEST_F(FurtherSearchTest, ALimitAtAnySizeMakesItIncomplete) {
   has_open_integers = has_rules = true;
   submit();
   drain([](const pb::Assignment& assignment, pb::Outcome& outcome) {
-    if (outcome.has_candidates() && assignment.job().point().sizes(0) == 1000000) {
+    if (outcome.has_candidates() && std::ranges::count(assignment.job().point().sizes(), 1000000) > 0) {
       outcome.mutable_candidates()->set_searched("Z3 looked; it ran out of time after 3 questions");
     }
   });
