@@ -105,14 +105,19 @@ def _wheel_tags(filename: str) -> set[str]:
     return set(filename.split("-")[2:]) if filename.endswith(".whl") else set()
 
 
+def _processors(tags: set[str]) -> set[str]:
+    return set(re.findall(r"x86_64|aarch64|amd64|arm64|ppc64le|s390x", " ".join(tags)))
+
+
 def _look_up(name: str, version: str, like: str) -> str:
     with _index(name) as (session, found):
         links = list(found)
         model = next((_wheel_tags(link.filename) for link in links if link.hash == like), set())
 
-        def distance(link: Any) -> tuple[bool, int, str]:
+        def distance(link: Any) -> tuple[bool, bool, int, str]:
             tags = _wheel_tags(link.filename)
-            return bool(tags) != bool(model), len(tags ^ model), link.filename
+            is_foreign = _processors(tags) != _processors(model)
+            return bool(tags) != bool(model), is_foreign, len(tags ^ model), link.filename
 
         files = [link for link in links if _is_release(link.filename, name, version)]
         if not files:

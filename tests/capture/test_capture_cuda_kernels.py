@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from capturing import capture_source, write_files
 
+from lark_verify.capture import sources
 from lark_verify.cuda import cache, compiler, inline_lines, toolchain
 from lark_verify.cuda.options import Options
 
@@ -54,7 +55,8 @@ def test_a_name_finds_its_kernel(launch, name, args, symbol, value):
     assert (captured.launch["grid"], captured.launch["block"]) == ([2, 1, 1], [4, 2, 1])
 
 
-def test_inline_ptx_may_name_a_register_with_one_percent_sign(tmp_path):
+def test_inline_ptx_may_name_a_register_with_one_percent_sign(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "opened", set())  # later captures are forks of this process
     source = tmp_path / "lanes.cu"
     source.write_text("""
         __global__ void lanes(int* y, int size) {

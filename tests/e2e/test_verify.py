@@ -152,7 +152,7 @@ def test_a_suite_gives_sizes_device_environment_and_library(lark, tmp_path):
 
 
 def test_text_goes_to_stdout_and_plain_progress_to_stderr(module_lark, folder):
-    run = module_lark.run("verify", "good.py", "raises.py", cwd=folder)
+    run = module_lark.run("verify", "good.py", "raises.py", "--no-cache", cwd=folder)
     assert run.status == 2
     assert re.search(r"^PROVED  good  \(N=40\)  [\d.]+ s.*\n  for all finite x\n", run.stdout, re.M)
     assert f"    raises.py:5  {TASKS['raises']}\n" in run.stdout
@@ -163,7 +163,9 @@ def test_text_goes_to_stdout_and_plain_progress_to_stderr(module_lark, folder):
 
 def test_progress_is_redrawn_on_a_terminal(module_lark):
     screen, terminal = pty.openpty()
-    process = module_lark.start("verify", SCALE, stderr=terminal, env={"TERM": "xterm"})
+    process = module_lark.start(
+        "verify", SCALE, "--no-cache", stderr=terminal, env={"TERM": "xterm"}
+    )
     os.close(terminal)
     shown = b""
     with pytest.raises(OSError), open(screen, "rb", buffering=0) as reader:  # EIO, once all is read

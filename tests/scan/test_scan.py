@@ -300,8 +300,7 @@ def test_a_bare_repository_is_read_at_its_head(lark, tmp_path):
     git = ("git", "-C", work, "-c", "user.name=a", "-c", "user.email=a@example.com")
     for command in ("init", "add .", "commit -m one", "clone --bare . ../lib.git"):
         subprocess.run([*git, *command.split()], check=True, capture_output=True)
-    env = {"LARK_CACHE_DIR": str(tmp_path / "cache")}
-    done = lark.run("scan", tmp_path / "lib.git", "--json", env=env)
+    done = lark.run("scan", tmp_path / "lib.git", "--json", "--cache-dir", tmp_path / "cache")
     assert found(json.loads(done.stdout)["coverage"][0]) == {"fill": "triton"}
 
 
