@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 from capturing import capture_source, write_files
 
-from lark_verify.capture import sources
-from lark_verify.cuda import cache, compiler, inline_lines, toolchain
+from lark_verify.cuda import cache, compiler, dialect, inline_lines, toolchain
 from lark_verify.cuda.options import Options
 
 DIRECT = Path(__file__).with_name("cuda") / "direct.cu"
@@ -56,7 +55,7 @@ def test_a_name_finds_its_kernel(launch, name, args, symbol, value):
 
 
 def test_inline_ptx_may_name_a_register_with_one_percent_sign(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "opened", set())  # later captures are forks of this process
+    monkeypatch.setattr(dialect, "_repaired", {})  # later captures are forks of this process
     source = tmp_path / "lanes.cu"
     source.write_text("""
         __global__ void lanes(int* y, int size) {
