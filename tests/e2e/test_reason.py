@@ -82,7 +82,10 @@ def builds(project):
     return subprocess.run(["lake", "build"], cwd=project, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize(("trust", "product"), [("kernel", ".mul"), ("kernel+compiler", "mul")])
+@pytest.mark.parametrize(
+    ("trust", "product"),
+    [("kernel", ".mul"), pytest.param("kernel+compiler", "mul", marks=pytest.mark.long)],
+)
 def test_a_certificate_builds_until_its_kernel_is_changed(lark, tmp_path, trust, product):
     run = lark.run("export", SCALE, "--trust", trust, "--out", tmp_path)
     assert run.status == 0, run.stdout
